@@ -1,0 +1,1 @@
+"""Per-ticker sentiment from tweets and news."""

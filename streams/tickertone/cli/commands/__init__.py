@@ -1,0 +1,1 @@
+"""One module per subcommand. They import heavy libraries late, so that help is quick."""

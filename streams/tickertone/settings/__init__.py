@@ -1,0 +1,6 @@
+"""Settings: one module per table of `tickertone.toml`, and the loader."""
+
+from tickertone.settings.load import load_settings
+from tickertone.settings.model import DEFAULT_DB, Settings
+
+__all__ = ["DEFAULT_DB", "Settings", "load_settings"]
