@@ -1,0 +1,51 @@
+"""Find a scorer by name. Its module is imported only when it is asked for."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from pkgutil import resolve_name
+
+from tickertone.errors import TickertoneError
+from tickertone.scorers.base import Scorer
+from tickertone.settings import Settings
+
+BUILT_IN = {
+    "bing": "tickertone.scorers.bing:load",
+    "vader": "tickertone.scorers.vader:load",
+    "lm": "tickertone.scorers.lm:load",
+    "tone": "tickertone.scorers.tone:load",
+    "aspect": "tickertone.aspects.scorer:load",
+    "finbert": "tickertone.scorers.finbert:load",
+    "llm": "tickertone.scorers.llm:load",
+}
+HUB_PREFIX = "hf:"
+
+
+def load_scorer(name: str, settings: Settings) -> Scorer:
+    """Load a built-in scorer, a file from `train`, a classifier's folder or `hf:OWNER/MODEL`.
+
+    The rows of a user's model are stored under `Scorer.name`, which leaves out the directory, so
+    that moving the model does not start a new series.
+    """
+    scorer: Scorer
+    if name in BUILT_IN:
+        scorer = resolve_name(BUILT_IN[name])(settings)
+        return scorer
+    path = Path(name).expanduser()
+    if name.startswith(HUB_PREFIX) or (path / "config.json").is_file():
+        scorer = resolve_name("tickertone.scorers.finbert:load_named")(
+            name.removeprefix(HUB_PREFIX), settings
+        )
+    elif path.is_file():
+        scorer = resolve_name("tickertone.scorers.trained:load_file")(path)
+    else:
+        raise TickertoneError(f"unknown scorer {name!r}: {_hint(name)}")
+    if scorer.name in BUILT_IN:
+        raise TickertoneError(f"{name} has the name of a built-in scorer: rename it")
+    return scorer
+
+
+def _hint(name: str) -> str:
+    if "/" in name or "." in name:
+        return f"no model is at that path; a Hugging Face model is written {HUB_PREFIX}OWNER/MODEL"
+    nearest = get_close_matches(name.lower(), BUILT_IN, 1, cutoff=0)[0]
+    return f"did you mean {nearest}? The built-in scorers are {', '.join(BUILT_IN)}"
