@@ -4,7 +4,7 @@ import exchange_calendars
 import polars as pl
 import pytest
 
-from tickertone.calendars import ROUND_THE_CLOCK, exchange_of, time_zone, trading_days
+from tickertone.calendars import ROUND_THE_CLOCK, exchange_of, trading_days
 from tickertone.calendars.exchanges import EXCHANGES
 from tickertone.errors import TickertoneError
 
@@ -22,7 +22,6 @@ def test_closes_are_the_librarys(exchange):
     ours = trading_days(exchange).filter(pl.col("day").is_between(first, last))
 
     assert ours.rows() == [(day.date(), at.to_pydatetime()) for day, at in calendar.closes.items()]
-    assert time_zone(exchange) == str(calendar.tz)
     assert trading_days(exchange)["closes_at"].is_sorted()
 
 

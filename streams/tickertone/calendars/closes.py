@@ -30,7 +30,7 @@ def regular_days(exchange: str) -> pl.LazyFrame:
 
 @cache
 def trading_days(exchange: str) -> pl.DataFrame:
-    """Each `day` on which the exchange trades from 1970 to 2060, and the UTC time it `closes_at`."""
+    """Each trading `day` from 1970 to 2060, and the UTC time that it `closes_at`."""
     irregular = pl.scan_parquet(IRREGULAR_DAYS, glob=False).filter(exchange=exchange)
     local = pl.col("day").cast(pl.Datetime("us")) + pl.duration(minutes="minute")
     closes_at = local.dt.replace_time_zone(find_exchange(exchange).zone).dt.convert_time_zone("UTC")
