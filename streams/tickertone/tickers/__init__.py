@@ -1,0 +1,7 @@
+"""Find the tickers that a post mentions."""
+
+from tickertone.tickers.bundled import bundled_companies
+from tickertone.tickers.symbols import canonical
+from tickertone.tickers.watchlist import Matches, Watchlist
+
+__all__ = ["Matches", "Watchlist", "bundled_companies", "canonical"]
