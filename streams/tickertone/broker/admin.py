@@ -1,0 +1,56 @@
+"""Create the topic, and measure how far a consumer group is behind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from kafka import KafkaAdminClient, TopicPartition
+from kafka.admin import OffsetSpec
+from kafka.errors import RetriableError, TopicAlreadyExistsError
+from kafka.protocol.consumer import IsolationLevel
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from tickertone.broker.connection import client_options, explained
+from tickertone.settings.kafka import KafkaSettings
+
+
+@contextmanager
+def admin_client(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
+    options = client_options(settings)
+    timeout = settings.connect_timeout * 1000
+    with explained(settings), KafkaAdminClient(**options, bootstrap_timeout_ms=timeout) as admin:
+        yield admin
+
+
+def ensure_topic(settings: KafkaSettings) -> None:
+    """Create the topic, with the cluster's default replication, unless it exists."""
+    with admin_client(settings) as admin:
+        if settings.topic not in admin.list_topics():
+            with suppress(TopicAlreadyExistsError):
+                admin.create_topics({settings.topic: {"num_partitions": settings.partitions}})
+            admin.wait_for_topics([settings.topic])
+
+
+def consumer_lag(settings: KafkaSettings, group: str) -> dict[int, int]:
+    """For each partition, the offsets that `group` could read and has not committed."""
+    with admin_client(settings) as admin:
+        (topic,) = admin.describe_topics([settings.topic])
+        partitions = [
+            TopicPartition(settings.topic, each["partition_index"]) for each in topic["partitions"]
+        ]
+        # A new cluster has no group coordinator until one is first asked for.
+        committed = Retrying(
+            retry=retry_if_exception_type(RetriableError),
+            wait=wait_fixed(0.2),
+            stop=stop_after_delay(settings.connect_timeout),
+            reraise=True,
+        )(admin.list_group_offsets, group)[group]
+        first, end = (
+            admin.list_partition_offsets(
+                dict.fromkeys(partitions, spec), IsolationLevel.READ_COMMITTED
+            )
+            for spec in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
+        )
+    return {
+        tp.partition: end[tp].offset - max(first[tp].offset, committed.get(tp, first[tp]).offset)
+        for tp in sorted(partitions)
+    }
