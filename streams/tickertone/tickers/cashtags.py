@@ -9,15 +9,18 @@ import polars as pl
 from tickertone.tickers.symbols import EXCHANGE_SUFFIXES, US_SUFFIXES, canonical
 
 LINK = r"://|www\.|\.(?:com|org|net|co|io|ly)/"
-# Polars and `re` must read this alike. With no look-behind in Polars, a letter before the dollar
-# sign is taken along, for `read_cashtag` to refuse.
-CANDIDATE = (
-    r"[0-9A-Za-z_]?\$+(?:[A-Za-z]|[0-9]{4,6}\.[A-Z])[0-9A-Za-z_À-ÖØ-öø-ɏ]*"
-    r"(?:[./-][A-Za-z][0-9A-Za-z]*){0,2}"
+# Anything that may be a cashtag. Polars and `re` must read this alike.
+CANDIDATE = re.compile(
+    r"\$\$*(?:[A-Za-z]|[0-9]{4,6}\.[A-Z])[0-9A-Za-z_À-ÖØ-öø-ɏ]*(?:[./-][A-Za-z][0-9A-Za-z]*){0,2}"
 )
-LINKED = rf"(?:{LINK})[!-~]*\$[!-~]*"
-CUT_OFF = r"\$[A-Za-z.]+…$"
-CANDIDATES = re.compile(rf"(?:{LINK})[!-~]*|{CANDIDATE}")
+IN_TEXT = (
+    pl.col("text")
+    .str.replace_all(rf"(?:{LINK})[!-~]*\$[!-~]*", " ")
+    .str.replace(r"^RT @(?s:(.*))\$[A-Za-z.]+…$", "$1")  # A retweet cut off inside a cashtag.
+    # With no look-behind in Polars, a letter before the sign comes along, and is refused later.
+    .str.extract_all(rf"[0-9A-Za-z_]?{CANDIDATE.pattern}")
+)
+IN_FIELD = pl.col("tickers").str.extract_all(r"(?i)\b(?:BRK|BF) [AB]\b|[\w$^.=/&-]+(?:: ?[\w.-]+)?")
 
 _CLASS = r"(?:[._/-][ABC])"
 CASHTAG = re.compile(
@@ -28,7 +31,6 @@ CASHTAG = re.compile(
     )(?!\w)""",
     re.VERBOSE,
 )
-FIELD_ITEM = r"(?i)\b(?:BRK|BF) [AB]\b|[\w$^.=/&-]+(?:: ?[\w.-]+)?"
 FIELD_SYMBOL = re.compile(r"(?!(?:N\.A|NAN|NONE|NULL)$)\^?[A-Z0-9][A-Z0-9.=_&-]{0,19}")
 
 
@@ -46,29 +48,31 @@ def read_cashtag(candidate: str) -> tuple[str | None, str]:
     return canonical(found[1]), candidate[found.end() :]
 
 
-def find_cashtags(texts: pl.Series) -> pl.DataFrame:
-    """A row for each cashtag: `row`, `written` and `symbol`."""
-    text = pl.col("text").str.replace_all(LINKED, " ")
-    whole = (
-        pl.when(text.str.starts_with("RT @")).then(text.str.replace(CUT_OFF, "")).otherwise(text)
-    )
-    candidates = texts.to_frame("text").select(whole.str.extract_all(CANDIDATE)).to_series()
-    return _read_each(candidates, lambda written: read_cashtag(written)[0])
+def find_cashtags(posts: pl.DataFrame) -> pl.DataFrame:
+    """A row for each cashtag in `text`: `row`, `written` and `symbol`."""
+    return _read_each(posts, IN_TEXT, lambda written: read_cashtag(written)[0])
 
 
-def find_listed(fields: pl.Series) -> pl.DataFrame:
-    """The same for each symbol in the source's ticker field."""
-    return _read_each(fields.str.extract_all(FIELD_ITEM), _read_listed)
+def find_listed(posts: pl.DataFrame) -> pl.DataFrame:
+    """The same for each symbol in the source's `tickers` field."""
+    return _read_each(posts, IN_FIELD, _read_listed)
 
 
-def respell_cashtags(text: str, ticker_of: dict[str, str]) -> str:
-    """Rewrite the cashtags that are keys of `ticker_of`, leaving links alone."""
+def respell_cashtags(texts: pl.Series, cashtags: pl.DataFrame) -> pl.Series:
+    """Rewrite each cashtag that was not written as its `symbol`."""
+    odd = cashtags.filter(pl.col("written").str.slice(1) != pl.col("symbol"))
+    changes: dict[int, dict[str, str]] = {}
+    for row, written, symbol in odd.iter_rows():
+        changes.setdefault(row, {})[written] = f"${symbol}{read_cashtag(written)[1]}"
+    if not changes:
+        return texts
+    rows = pl.Series(list(changes), dtype=pl.UInt32)
+    respelt = list(map(_respell, texts.gather(rows).to_list(), changes.values()))
+    return texts.clone().scatter(rows, pl.Series(respelt))
 
-    def respell(found: re.Match[str]) -> str:
-        ticker = ticker_of.get(found[0])
-        return f"${ticker}{read_cashtag(found[0])[1]}" if ticker else found[0]
 
-    return CANDIDATES.sub(respell, text)
+def _respell(text: str, changes: dict[str, str]) -> str:
+    return CANDIDATE.sub(lambda found: changes.get(found[0], found[0]), text)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -77,10 +81,12 @@ def _read_listed(item: str) -> str | None:
     return symbol if FIELD_SYMBOL.fullmatch(symbol) else None
 
 
-def _read_each(lists: pl.Series, read: Callable[[str], str | None]) -> pl.DataFrame:
+def _read_each(
+    posts: pl.DataFrame, lists: pl.Expr, read: Callable[[str], str | None]
+) -> pl.DataFrame:
     """Python sees each distinct spelling once."""
-    found = lists.to_frame("written").with_row_index("row").explode("written").drop_nulls()
-    spellings = found["written"].unique()
-    symbols = pl.Series([read(each) for each in spellings.to_list()], dtype=pl.String)
-    symbol = pl.col("written").replace_strict(spellings, symbols, return_dtype=pl.String)
-    return found.with_columns(symbol=symbol).drop_nulls()
+    found = posts.lazy().select(written=lists).with_row_index("row").explode("written").collect()
+    spellings = found["written"].unique().drop_nulls()
+    symbols = pl.Series(list(map(read, spellings.to_list())), dtype=pl.String)
+    symbol = pl.col("written").replace_strict(spellings, symbols, default=None)
+    return found.lazy().with_columns(symbol=symbol).drop_nulls().collect()

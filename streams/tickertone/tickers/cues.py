@@ -1,5 +1,12 @@
 """The words that show a name such as Apple or Target to mean the company."""
 
+import re
+
+from tickertone.tickers.spellings import Name
+
+# After one space or a possessive, whose curly apostrophe folds to three spaces.
+NEXT_WORD = re.compile(rb"(?: {1,3}s)? (\w+)")
+
 # Straight after a name, these confirm it even in lower case: "apple shares".
 OWNED = frozenset(b"inc corp stock shares earnings ceo cfo shareholders stockholders ipo".split())
 
@@ -30,3 +37,25 @@ NEARBY = FOLLOWING - {b"co", b"beats", b"misses", b"announced", b"q1", b"q2"} | 
     regulators patent patents company companies employees workers supplier suppliers
     """.split()
 )
+
+
+def is_confirmed(
+    name: Name, capitalised: bool, before: bytes, after: bytes, cashtags: bool
+) -> bool:
+    """Whether a name means its company, given the folded text on either side of it."""
+    if before.endswith(name.not_after) or after.startswith(name.not_before):
+        return False
+    ambiguous = name.kind == "ambiguous_names"
+    if name.kind == "names" or (ambiguous and capitalised and cashtags):
+        return True
+    following = NEXT_WORD.match(after)
+    if following and following[1] in (FOLLOWING if capitalised else OWNED):
+        return True
+    if not capitalised:
+        return False
+    words = before.split() + after.split()
+    return (
+        before.endswith(PRECEDING)
+        or not name.context.isdisjoint(words)
+        or (ambiguous and not NEARBY.isdisjoint(words))
+    )

@@ -1,56 +1,35 @@
-"""Companies that a post names, found in one pass over the whole batch."""
+"""Companies that posts name, found in one pass over the bytes of the whole batch.
+
+An automaton finds whole words that may be names. Python then looks at those alone, and never
+further than `NEAR` bytes from one or outside its post.
+"""
 
 import re
-import string
 from bisect import bisect
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
+from itertools import accumulate
 
 import polars as pl
 from ahocorasick_rs import BytesAhoCorasick
 
 from tickertone.settings.companies import Company
 from tickertone.tickers.cashtags import LINK
-from tickertone.tickers.cues import FOLLOWING, NEARBY, OWNED, PRECEDING
+from tickertone.tickers.cues import is_confirmed
+from tickertone.tickers.spellings import FOLD, Name, fold, names_of
 from tickertone.tickers.symbols import EXCHANGES, canonical
 
-# Folding keeps every offset: lower case, and a space for whatever ends a word. Handles and
-# cashtags keep their sign, so that they never look like a name.
-WORD_BYTES = (string.ascii_letters + string.digits + "$@_&\0").encode()
-FOLD = bytes(byte if byte in WORD_BYTES else 32 for byte in range(256)).lower()
 BETWEEN_POSTS = " \0 "
-NEAR = 120  # Bytes either side of a name in which a word can confirm it.
+NEAR = 120
+SPACE = ord(" ")
 
-IN_LINK = re.compile(rf"(?:{LINK}|@\w+\.|\$\w+\.)[!-~]*$|[^\W_]$|\d[.,]$")
-RUNS_ON = re.compile(r"[^\W_]|\.(?:com/|org\b|net\b|io\b|co\b|[a-z]{2,3}/)|[\w.]*@\w+\.\w")
+LISTINGS = frozenset(each.lower() for each in EXCHANGES)
 LISTING = re.compile(rb" ?:( ?)([A-Z0-9]{1,10}(?:[.-][A-Z]{1,2})?)\b( ?[),;])?")
+# What makes a name part of a longer word, a number, a link or an e-mail address.
+RUNS_FROM = re.compile(rf"(?:{LINK}|@\w+\.)[!-~]*\Z|[^\W_]\Z|\d[.,]\Z")
+RUNS_ON = re.compile(r"[^\W_]|\.(?:org\b|net\b|io\b|co\b|[a-z]{2,3}/)|[\w.]*@\w+\.\w")
 
-
-class Name(NamedTuple):
-    ticker: str
-    kind: str
-    """The field of `Company` that it came from."""
-    context: frozenset[bytes]
-    not_after: tuple[bytes, ...]
-    not_before: tuple[bytes, ...]
-
-
-def fold(text: str) -> bytes:
-    return text.encode().translate(FOLD)
-
-
-def spellings(name: str) -> set[str]:
-    """The lower-case ways in which people write a name.
-
-    >>> sorted(spellings("Coca-Cola"))
-    ['coca cola', 'coca-cola', 'cocacola']
-    """
-    name = " ".join(name.lower().replace("’", "'").split())
-    forms = {name}
-    for old, *new in ((" & ", " and ", "&"), ("-", " "), (",", ""), (".", ""), ("'", "’", "")):
-        if old in name:
-            forms |= {form.replace(old, each) for form in forms for each in new}
-    return forms | {re.sub(r"[ ,.'-]", "", name)}
+Span = tuple[int, int, int, str]
+"""Start, minus the end (so that the longest name sorts first), row and ticker."""
 
 
 class NameFinder:
@@ -58,93 +37,81 @@ class NameFinder:
 
     def __init__(self, companies: Mapping[str, Company]) -> None:
         self._tickers = companies.keys()
-        self._names: dict[str, list[Name]] = {each.lower(): [] for each in EXCHANGES}
+        self._names: dict[str, list[Name]] = {each: [] for each in LISTINGS}
         for ticker, company in companies.items():
-            for spelling, name in _names_of(ticker, company):
+            for spelling, name in names_of(ticker, company):
                 self._names.setdefault(spelling, []).append(name)
         self._automaton = BytesAhoCorasick(list({b" %s " % fold(each) for each in self._names}))
 
     def ticker_named(self, name: str) -> str | None:
-        return next((each.ticker for each in self._names.get(name.lower(), ())), None)
+        """The ticker of the first company with exactly this name."""
+        names = self._names.get(name.lower().removesuffix("."))
+        return names[0].ticker if names else None
 
     def needles(self, only: Collection[str]) -> list[str]:
+        """Every spelling that can yield one of these tickers; any ticker, if there are none."""
         return sorted(
             spelling
             for spelling, names in self._names.items()
-            if spelling.upper() in EXCHANGES
-            or any(not only or name.ticker in only for name in names)
+            if spelling in LISTINGS or not only or any(name.ticker in only for name in names)
         )
 
-    def find(self, texts: pl.Series, financial: list[int]) -> Iterator[tuple[int, list[str], str]]:
-        """Yield the row, tickers and tagged text of each post that names a company."""
-        data: bytes = texts.str.join(BETWEEN_POSTS).cast(pl.Binary).item()
-        data = b" %s " % data
+    def find(self, texts: pl.Series, cashtags: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+        """The `row` and `symbol` of each name, and the texts with names written as cashtags.
+
+        `cashtags` counts each text's cashtags. The texts hold no NUL.
+        """
+        data = b" %s " % texts.str.join(BETWEEN_POSTS).cast(pl.Binary).item()
+        lengths = (texts.str.len_bytes() + len(BETWEEN_POSTS)).to_list()
+        spans = sorted(self._spans(data, [*accumulate(lengths, initial=0)], cashtags.to_list()))
+        rows = pl.Series("row", [span[2] for span in spans], pl.UInt32)
+        found = pl.DataFrame([rows, pl.Series("symbol", [span[3] for span in spans], pl.String)])
+        return found, _tag(data, spans) if spans else texts
+
+    def _spans(self, data: bytes, starts: list[int], cashtags: list[int]) -> Iterator[Span]:
         folded = data.translate(FOLD)
-        starts = [1, *((texts.str.len_bytes() + len(BETWEEN_POSTS)).cum_sum() + 1).to_list()]
-        spans: dict[int, list[tuple[int, int, str]]] = {}
         for _, start, end in self._automaton.find_matches_as_indexes(folded, overlapping=True):
             start, end = start + 1, end - 1
-            written = data[start:end].decode(errors="replace")
-            names = self._names.get(written.lower())
-            if names is None:
+            written = data[start:end].decode("utf-8", "replace")
+            spelling = written.lower()
+            if spelling not in self._names:
                 continue
             row = bisect(starts, start) - 1
-            low = max(starts[row] - 1, start - NEAR)
-            high = min(starts[row + 1] - 2, end + NEAR)
-            if data[start - 1] != 32 and IN_LINK.search(data[low:start].decode(errors="ignore")):
+            low, high = starts[row], starts[row + 1] - 1
+            if high - low > NEAR:
+                low, high = max(low, start - NEAR), min(high, end + NEAR)
+            if data[start - 1] != SPACE and _runs_from(data[low:start]):
                 continue
-            if data[end] != 32 and RUNS_ON.match(data[end:high].decode(errors="ignore")):
+            if data[end] != SPACE and RUNS_ON.match(data[end:high].decode("utf-8", "ignore")):
                 continue
-            if written.upper() in EXCHANGES and (listing := LISTING.match(data, end, high)):
-                ticker = canonical(f"{written}:{listing[2].decode()}")
-                sure = not listing[1] or listing[3] or ticker in self._tickers
-                if sure and not ticker.isdigit():
-                    spans.setdefault(row, []).append((start, -listing.end(2), ticker))
+            if spelling in LISTINGS and (listing := LISTING.match(data, end, high)):
+                if ticker := self._listed(written, listing):
+                    yield start, -listing.end(2), row, ticker
                 continue
-            for name in names:
-                if folded.endswith(name.not_after, low, start):
-                    continue
-                if folded.startswith(name.not_before, end, high):
-                    continue
-                if name.kind == "names" or _confirmed(
-                    name, written, folded[low:start], folded[end:high], financial[row]
-                ):
-                    spans.setdefault(row, []).append((start, -end, name.ticker))
-        for row, found in spans.items():
-            pieces, done = [], starts[row]
-            for start, end, ticker in sorted(found):
-                if start >= done:
-                    pieces += data[done:start], b"$", ticker.encode()
-                    done = -end
-            pieces.append(data[done : starts[row + 1] - len(BETWEEN_POSTS)])
-            yield row, [each[2] for each in found], b"".join(pieces).decode()
+            before, after = folded[low:start], folded[end:high]
+            for name in self._names[spelling]:
+                if is_confirmed(name, written != spelling, before, after, cashtags[row] > 0):
+                    yield start, -end, row, name.ticker
+
+    def _listed(self, exchange: str, listing: re.Match[bytes]) -> str | None:
+        """The symbol after an exchange's name, unless it may be a word, as in `Nasdaq: UP 2%`."""
+        spaced, symbol, closed = listing.groups()
+        ticker = canonical(f"{exchange}:{symbol.decode()}")
+        sure = closed or not spaced or (len(ticker) > 1 and ticker in self._tickers)
+        quote = symbol[:1].isdigit() and not EXCHANGES[exchange.upper()].startswith(".")
+        return ticker if sure and not quote else None
 
 
-def _confirmed(name: Name, written: str, before: bytes, after: bytes, financial: int) -> bool:
-    capitalised = not written.islower()
-    if capitalised and financial and name.kind == "ambiguous_names":
-        return True
-    following = after.removeprefix(b" s ").split()
-    words = before.split() + following
-    if not name.context.isdisjoint(words) and capitalised:
-        return True
-    if following and following[0] in (FOLLOWING if capitalised else OWNED):
-        return True
-    if not capitalised:
-        return False
-    return before.endswith(PRECEDING) or (
-        name.kind == "ambiguous_names" and not NEARBY.isdisjoint(words)
-    )
+def _runs_from(before: bytes) -> bool:
+    return bool(RUNS_FROM.search(before.rpartition(b" ")[2].decode("utf-8", "ignore")))
 
 
-def _names_of(ticker: str, company: Company) -> Iterator[tuple[str, Name]]:
-    context = frozenset(map(fold, (f"${ticker}", *company.context)))
-    exceptions = [b" %s " % fold(each) for each in company.not_names]
-    for kind in ("names", "ambiguous_names", "common_names"):
-        for written in getattr(company, kind):
-            for spelling in spellings(written):
-                word = b" %s " % fold(spelling)
-                sides = [each.partition(word) for each in exceptions if word in each]
-                not_after = tuple(left + b" " for left, _, _ in sides if left)
-                not_before = tuple(b" " + right for left, _, right in sides if right and not left)
-                yield spelling, Name(ticker, kind, context, not_after, not_before)
+def _tag(data: bytes, spans: list[Span]) -> pl.Series:
+    """Where names overlap, the first and longest becomes the cashtag."""
+    pieces, done = [], 1
+    for start, minus_end, _, ticker in spans:
+        if start >= done:
+            pieces += data[done:start], b"$", ticker.encode()
+            done = -minus_end
+    joined = pl.Series([b"".join([*pieces, data[done:-1]]).decode()])
+    return joined.str.split(BETWEEN_POSTS).explode()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 import polars as pl
@@ -11,9 +10,8 @@ import polars as pl
 from tickertone.settings.companies import Company
 from tickertone.tickers.cashtags import find_cashtags, find_listed, respell_cashtags
 from tickertone.tickers.names import NameFinder
+from tickertone.tickers.renames import Renames
 from tickertone.tickers.symbols import canonical
-
-ROW_TICKER = pl.Schema({"row": pl.UInt32, "symbol": pl.String})
 
 
 @dataclass
@@ -34,14 +32,13 @@ class Watchlist:
             canonical(symbol): company for symbol, company in companies.items()
         }
         self._match_names = names
-        self._renames: dict[str, list[tuple[date, str]]] = {}
-        self._owners: dict[str, set[str]] = {}
-        for ticker, company in self.companies.items():
-            others = [(each.symbol, each.until) for each in company.former]
-            for symbol, until in others + [(each, date.max) for each in company.cashtags]:
-                self._renames.setdefault(canonical(symbol), []).append((until, ticker))
-            for account in company.accounts:
-                self._owners.setdefault(account.lstrip("@").lower(), set()).add(ticker)
+        self._renames = Renames(self.companies)
+        owners = [
+            f"{ticker} {account.strip().lstrip('@').lower()}"
+            for ticker, company in self.companies.items()
+            for account in company.accounts
+        ]
+        self._owners = pl.Series(owners, dtype=pl.String).implode()
 
     @cached_property
     def _finder(self) -> NameFinder:
@@ -49,54 +46,46 @@ class Watchlist:
 
     def latest(self, symbol: str) -> str:
         """The ticker under which a symbol's rows are stored: META for `$fb`."""
-        symbol = canonical(symbol)
-        until, ticker = max(self._renames.get(symbol, [(date.max, symbol)]))
-        return symbol if symbol in self.companies and until < date.max else ticker
+        return self._renames.latest(canonical(symbol))
 
     def needles(self, only: Collection[str] = ()) -> list[str]:
-        """Lower-case literals, one of which is in any text that names one of these tickers."""
-        if not self._match_names:
-            return []
-        return self._finder.needles({self.latest(each) for each in only})
+        """Literals for a prefilter: a text that names one of these tickers, lower-cased, holds one.
+
+        It holds it as a whole word, with no ASCII letter or digit on either side.
+        """
+        return self._finder.needles(set(map(self.latest, only))) if self._match_names else []
 
     def match(self, posts: pl.DataFrame) -> Matches:
         """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe."""
-        tagged, times = posts["text"].fill_null("").alias("tagged"), posts["posted_at"]
-        cashtags = self._on_the_day(find_cashtags(tagged), times)
-        found = [cashtags.select(ROW_TICKER.names()).unique()]
-        counted = found[0]["row"].value_counts()
-        counts = pl.zeros(posts.height, pl.UInt32, eager=True).alias("cashtags")
-        counts.scatter(counted["row"], counted["count"])
+        cashtags = self._renames.on_the_day(find_cashtags(posts), posts["posted_at"])
+        tagged = respell_cashtags(posts["text"], cashtags)
+        cashtags = cashtags.drop("written").unique(maintain_order=True)
+        counted = cashtags["row"].rle().struct.unnest()
+        counts = pl.zeros(posts.height, pl.UInt32, eager=True)
+        counts.scatter(counted["value"], counted["len"])
 
-        odd = cashtags.filter(pl.col("written") != "$" + pl.col("symbol"))
-        respelt: dict[int, dict[str, str]] = {}
-        for row, written, symbol in odd.iter_rows():
-            respelt.setdefault(row, {})[written] = symbol
-        if respelt:
-            texts = tagged.gather(list(respelt)).to_list()
-            tagged.scatter(list(respelt), list(map(respell_cashtags, texts, respelt.values())))
-
-        if self._match_names and (named := list(self._finder.find(tagged, counts.to_list()))):
-            rows, tickers, texts = map(list, zip(*named, strict=True))
-            tagged.scatter(rows, texts)
-            pairs = [(row, each) for row, some, _ in named for each in some]
-            found.append(self._on_the_day(pl.DataFrame(pairs, ROW_TICKER, orient="row"), times))
-        if posts["tickers"].count():
-            listed = find_listed(posts["tickers"]).select(ROW_TICKER.names())
-            found.append(self._on_the_day(listed, times))
-        mentions = pl.concat(found).unique().sort("row", "symbol").rename({"symbol": "ticker"})
-        return Matches(self._mark_own(mentions, posts), counts, tagged)
+        others = [find_listed(posts).drop("written")] if posts["tickers"].count() else []
+        if self._match_names:
+            named, tagged = self._finder.find(tagged, counts)
+            others.append(named)
+        found = cashtags.lazy()
+        if any(each.height for each in others):
+            more = self._renames.on_the_day(pl.concat(others), posts["posted_at"])
+            found = pl.concat([cashtags, more]).lazy().unique(maintain_order=True)
+        own = self._is_own(posts["author"]) | self._is_own(posts["handle"])
+        mentions = found.select("row", ticker="symbol", own=own.fill_null(False)).collect()
+        return Matches(mentions, counts.alias("cashtags"), tagged.alias("tagged"))
 
     def tag_targets(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add `tagged` and `tag` to rows of `text`, and optionally `target` and `posted_at`."""
         blank = dict.fromkeys(("target", "tickers", "author", "handle"), pl.String)
         absent = {**blank, "posted_at": pl.Datetime("us", "UTC")}
         posts = rows.with_columns(
-            pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in rows
+            pl.col("text").cast(pl.String).fill_null("").str.replace_all("\0", ""),
+            *(pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in rows),
         )
-        matches = self.match(posts)
-        mentioned = set(matches.mentions.select("row", "ticker").iter_rows())
-        texts, tags = posts["text"].fill_null("").to_list(), []
+        mentioned = set(self.match(posts).mentions.select("row", "ticker").iter_rows())
+        texts, tags = posts["text"].to_list(), []
         for row, target in enumerate(posts["target"]):
             target = (target or "").strip()
             tag = self.latest(target) if target else None
@@ -108,24 +97,6 @@ class Watchlist:
         tagged = self.match(posts.with_columns(text=pl.Series(texts, dtype=pl.String))).tagged
         return rows.with_columns(tagged, tag=pl.Series(tags, dtype=pl.String))
 
-    def _on_the_day(self, found: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
-        """Replace each symbol by the ticker of whoever held it on the post's day."""
-        old = found["symbol"].is_in(list(self._renames)).arg_true()
-        if old.is_empty():
-            return found
-        days = times.gather(found["row"].gather(old)).dt.date().fill_null(date.min)
-        tickers = [
-            min((each for each in self._renames[symbol] if day < each[0]), default=(day, symbol))[1]
-            for symbol, day in zip(found["symbol"].gather(old), days, strict=True)
-        ]
-        return found.with_columns(found["symbol"].scatter(old, tickers))
-
-    def _mark_own(self, mentions: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
-        pairs = [f"{each} {account}" for account, owners in self._owners.items() for each in owners]
-        own = [
-            (mentions["ticker"] + " " + posts[by].str.to_lowercase().gather(mentions["row"]))
-            .is_in(pairs)
-            .fill_null(False)
-            for by in ("author", "handle")
-        ]
-        return mentions.with_columns(own=own[0] | own[1])
+    def _is_own(self, accounts: pl.Series) -> pl.Expr:
+        account = pl.lit(accounts).str.to_lowercase().str.strip_prefix("@").gather("row")
+        return pl.concat_str("symbol", account, separator=" ").is_in(self._owners)
