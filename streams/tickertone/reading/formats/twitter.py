@@ -1,0 +1,75 @@
+"""Twitter's API v1.1."""
+
+from msgspec import Struct
+
+from tickertone.reading.formats.base import Count, Format, Found, Row, deletion
+
+SOURCE = "twitter"  # Shared by every format of X, so that copies and deletes match across them.
+
+
+class User(Struct, gc=False):
+    id_str: str | None = None
+    screen_name: str | None = None
+    followers_count: Count | None = None
+    statuses_count: Count | None = None
+
+
+class Extended(Struct, gc=False):
+    full_text: str | None = None
+
+
+class Original(Struct, gc=False):
+    id_str: str | None = None
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: Extended | None = None
+
+
+class Tweet(Format):
+    id_str: str
+    created_at: str
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: Extended | None = None
+    retweeted_status: Original | None = None
+    lang: str | None = None
+    user: User | None = None
+
+    def read(self) -> Found:
+        original, user = self.retweeted_status, self.user or NOBODY
+        body = original or self
+        extended = body.extended_tweet
+        text = (extended and extended.full_text) or body.full_text or body.text
+        if text is None:
+            raise ValueError("Object missing required field `text`")
+        row = Row(
+            SOURCE,
+            self.id_str,
+            self.created_at,
+            text,
+            self.lang,
+            user.id_str,
+            user.screen_name,
+            user.followers_count,
+            user.statuses_count,
+            original.id_str if original else None,
+        )
+        return (row,)
+
+
+class Status(Struct):
+    id_str: str
+
+
+class Withdrawn(Struct):
+    status: Status
+
+
+class Delete(Format):
+    delete: Withdrawn
+
+    def read(self) -> Found:
+        return [deletion(SOURCE, self.delete.status.id_str)]
+
+
+NOBODY = User()

@@ -1,0 +1,148 @@
+"""Read times as people and programs write them, and refuse those that could mean two things."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from tickertone.settings.reading import ReadingSettings
+
+TIME_SCHEMA = {"posted_at": pl.Datetime("us", "UTC"), "date_only": pl.Boolean, "fault": pl.String}
+EARLIEST, LATEST = datetime(1970, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+MACHINE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
+UNIX_TIME = r"^(\d{9,10}(\.\d+)?|(\d{13}|\d{16}|\d{19})(\.0)?)$"
+NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+US_ZONES = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
+# Abbreviations with one meaning in financial news. IST, for one, has three.
+HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8}
+HOURS_EAST |= {"PDT": -7, "UT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8}
+HOURS_EAST |= {"SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+
+
+def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
+    """Give each string its `posted_at` and `date_only`, or a `fault`, whatever its neighbours."""
+    times = pl.repeat(None, len(values), dtype=TIME_SCHEMA["posted_at"], eager=True)
+    for layout in [*MACHINE_FORMATS, None]:
+        if not times.has_nulls():
+            break
+        parsed = _machine_times(values, layout)
+        times = times.fill_null(parsed.set(~parsed.is_between(EARLIEST, LATEST), None))
+    frame = pl.DataFrame({"posted_at": times}).with_columns(
+        date_only=False, fault=pl.lit(None, pl.String)
+    )
+    if not times.has_nulls():
+        return frame
+    rest = times.is_null().arg_true()
+    parsed_rest = [_outcome(value or "", settings) for value in values.gather(rest)]
+    found = pl.DataFrame(parsed_rest, TIME_SCHEMA, orient="row")
+    return pl.DataFrame([frame[name].scatter(rest, found[name]) for name in TIME_SCHEMA])
+
+
+def _machine_times(values: pl.Series, layout: str | None) -> pl.Series:
+    if layout:
+        return values.str.to_datetime(
+            layout, time_unit="us", time_zone="UTC", strict=False, cache=False
+        )
+    value = pl.first()
+    # With its point removed, any Unix time since 2001 begins with ten digits of seconds.
+    digits = value.str.replace(r"^(\d{9})(\.|$)", "0${1}").str.replace(".", "", literal=True)
+    micros = digits.str.pad_end(16, "0").str.head(16).cast(pl.Int64, strict=False)
+    times = pl.when(value.str.contains(UNIX_TIME)).then(micros).cast(TIME_SCHEMA["posted_at"])
+    return values.to_frame().select(times).to_series()
+
+
+@lru_cache(4096)
+def _outcome(value: str, settings: ReadingSettings) -> tuple[datetime | None, bool, str | None]:
+    try:
+        moment, date_only = parse_time(value, settings.date_order)
+        if moment.tzinfo is None:
+            # In the hour that clocks repeat or skip, the later reading cannot look ahead.
+            zone = ZoneInfo(settings.timezone)
+            moment = max(moment.replace(tzinfo=zone, fold=f).astimezone(UTC) for f in (0, 1))
+        if not EARLIEST <= moment <= LATEST:
+            raise OverflowError
+    except ValueError as error:
+        return None, False, str(error)
+    except OverflowError:
+        return None, False, f"the time {value!r} is out of range"
+    return moment.astimezone(UTC), date_only, None
+
+
+def parse_time(value: str, date_order: str | None = None) -> tuple[datetime, bool]:
+    """Return the time as written, and whether it was only a date, which takes 23:59:59.
+
+    >>> parse_time("Jul 18 2020")
+    (datetime.datetime(2020, 7, 18, 23, 59, 59), True)
+    """
+    from dateutil import parser
+
+    value = value.strip()
+    if not value:
+        raise ValueError("the time is missing")
+    unreadable = ValueError(f"cannot read {value[:60]!r} as a date or time")
+    if len(value) > 100:
+        raise unreadable
+    text = NUMERIC_DATE.sub(lambda date: _iso_date(date, date_order), value)
+    if SPREADSHEET_DAY.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86400)
+        moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
+        text = str(moment.date() if text.isdigit() else moment)
+    # dateutil reads GMT+2 as POSIX does, two hours west.
+    text = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text)
+    try:
+        # What is not written comes from the default, so two defaults show what was left out.
+        moment, other = (
+            parser.parse(text, default=default, tzinfos=_zone)
+            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
+        )
+    except (ValueError, ArithmeticError):
+        raise unreadable from None
+    except KeyError as error:
+        raise ValueError(f"the zone {error} in {value!r} is unknown: write an offset") from None
+    if moment.date() != other.date():
+        raise unreadable
+    if moment.hour != other.hour:
+        return moment.replace(hour=23, minute=59, second=59), True
+    return moment, False
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | int | None:
+    if offset is not None or name is None:
+        return offset
+    if name[1:] == "T" and name[0] in US_ZONES:
+        return ZoneInfo(f"America/{US_ZONES[name[0]]}")
+    return HOURS_EAST[name] * 3600
+
+
+def _iso_date(date: re.Match[str], order: str | None) -> str:
+    first, second, year = int(date[1]), int(date[3]), int(date[4])
+    order = order or _order_shown(date)
+    if order is None and first != second:
+        raise ValueError(
+            f"{date[0]!r} could be day first or month first: give --date-order dmy or mdy"
+        )
+    day, month = (first, second) if order == "dmy" else (second, first)
+    if month > 12:
+        raise ValueError(f"{date[0]!r} is not a date in the order {order}")
+    if year < 100:
+        year += 2000 if year < 70 else 1900
+    return f"{year}-{month:02}-{day:02}"
+
+
+def _order_shown(date: re.Match[str]) -> str | None:
+    return "dmy" if int(date[1]) > 12 else "mdy" if int(date[3]) > 12 else None
+
+
+def date_order_of(values: Iterable[str | None]) -> str | None:
+    """The order of day and month in a column, where its values show one and only one.
+
+    >>> date_order_of(["01/02/2024", "13/02/2024"])
+    'dmy'
+    """
+    dates = (NUMERIC_DATE.search(value) for value in values if value)
+    orders = {_order_shown(date) for date in dates if date} - {None}
+    return orders.pop() if len(orders) == 1 else None
