@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from tickertone.settings import load_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+DATE = click.DateTime(["%Y-%m-%d"])
 
 
 def setting(flag: str, key: str, **attributes: Any) -> Decorator:

@@ -1,0 +1,104 @@
+"""`tickertone dead-letters`."""
+
+from base64 import b64encode
+
+import click
+
+from tickertone.cli import options
+from tickertone.cli.output import plain, print_json
+from tickertone.cli.reading_options import reading
+from tickertone.settings import Settings
+
+chosen = options.together(
+    click.argument("ids", nargs=-1),
+    click.option("--reason", type=click.Choice(["malformed", "future", "failed"])),
+    options.db,
+)
+
+
+@click.group("dead-letters")
+def dead_letters() -> None:
+    """List, retry or drop the records that were set aside.
+
+    \b
+    Example:
+      tickertone dead-letters list --reason future
+    """
+
+
+@dead_letters.command("list")
+@chosen
+@options.as_json
+@options.pass_settings
+def list_letters(
+    settings: Settings, ids: tuple[str, ...], reason: str | None, as_json: bool
+) -> None:
+    """Show each record's id, place and reason; with --json, its bytes too.
+
+    \b
+    Example:
+      tickertone dead-letters list --json
+    """
+    from tickertone.store import open_database
+    from tickertone.store.dead_letters import pages_of_letters
+
+    with open_database(settings.db) as db:
+        for page in pages_of_letters(db, reason, ids):
+            for letter in page.iter_rows(named=True):
+                raw = letter["raw"]
+                if as_json:
+                    letter["raw"] = None if raw is None else raw.decode(errors="replace")
+                    print_json(
+                        {**letter, "raw_base64": None if raw is None else b64encode(raw).decode()}
+                    )
+                else:
+                    click.echo(plain("{id}  {origin}  {reason}: {detail}".format_map(letter)))
+
+
+@dead_letters.command()
+@chosen
+@options.tickers
+@options.scorers
+@reading
+@options.as_json
+@options.pass_settings
+def retry(settings: Settings, ids: tuple[str, ...], reason: str | None, as_json: bool) -> None:
+    """Run the records through the pipeline again. Those that still fail are kept.
+
+    \b
+    Example:
+      tickertone dead-letters retry --reason future
+    """
+    from tickertone.cli.summaries import finish_scoring, print_summary
+    from tickertone.ingest import Ingest
+    from tickertone.ingest.retry import retry as retry_letters
+    from tickertone.store.dead_letters import pages_of_letters
+    from tickertone.store.meaning import with_recorded_settings
+
+    with Ingest(with_recorded_settings(settings)) as ingest:
+        summary = retry_letters(ingest, pages_of_letters(ingest.db, reason, ids))
+        finish_scoring(ingest)
+    print_summary(summary, as_json)
+
+
+@dead_letters.command()
+@chosen
+@click.confirmation_option(prompt="Their bytes will be lost. Drop them?")
+@options.pass_settings
+def drop(settings: Settings, ids: tuple[str, ...], reason: str | None) -> None:
+    """Delete the records for good.
+
+    \b
+    Example:
+      tickertone dead-letters drop --reason malformed --yes
+    """
+    from tickertone.store import open_database
+    from tickertone.store.dead_letters import forget, pages_of_letters
+
+    dropped = 0
+    with open_database(settings.db, write=True, create=False) as db:
+        for page in pages_of_letters(db, reason, ids):
+            with db.write() as tx:
+                forget(tx, page.select("id"))
+            dropped += page.height
+    click.echo(f"Dropped {dropped:,} dead letters.")

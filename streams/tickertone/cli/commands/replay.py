@@ -1,0 +1,58 @@
+"""`tickertone replay`."""
+
+import sys
+
+import click
+
+from tickertone.cli import options
+from tickertone.cli.output import note, progress
+from tickertone.cli.reading_options import reading
+from tickertone.settings import Settings
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@options.db
+@options.pipeline
+@reading
+@click.option("--dry-run", is_flag=True, help="Do everything up to the database; store nothing.")
+@options.as_json
+@options.pass_settings
+def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Score archived posts into the database.
+
+    FILES are files, folders, globs, feed URLs, or - for standard input. Posts that are already
+    stored change nothing, so an interrupted replay is simply run again.
+
+    \b
+    Example:
+      tickertone replay tweets.jsonl.zst --tickers BA,T --scorer bing --scorer tone
+    """
+    from tickertone.cli.summaries import finish_scoring, print_summary
+    from tickertone.ingest import Ingest
+    from tickertone.ingest.ingest import load_rules
+    from tickertone.ingest.replay import Replay
+    from tickertone.reading import input_size, read_chunks
+
+    size, scored = input_size(files), True
+    if dry_run:
+        with progress("Reading", size) as advance:
+            run = Replay(read_chunks(files, settings.reading, advance), load_rules(settings))
+            summary = run.dry()
+    else:
+        with Ingest(settings) as ingest:
+            with progress("Replaying", size) as advance:
+                run = Replay(read_chunks(files, settings.reading, advance), ingest.rules)
+                summary = run.into(ingest)
+            scored = finish_scoring(ingest)
+
+    unreadable = run.problems and not run.understood_any
+    if as_json or not unreadable:
+        print_summary(summary, as_json)
+    if run.set_aside and not unreadable:
+        where = "" if dry_run else " (`tickertone dead-letters list` shows them)"
+        note(f"Set aside {run.set_aside:,}{where}. The first: {run.first_set_aside}")
+    for problem in run.problems:
+        note(f"Error: {problem.origin}: {problem.message}")
+    if run.problems or not scored:
+        sys.exit(1)

@@ -1,0 +1,29 @@
+"""Report a run of the pipeline."""
+
+import click
+
+from tickertone.cli.output import note, print_json, progress
+from tickertone.ingest import Ingest, Summary
+from tickertone.ingest.rescore import settle, unscored
+
+
+def print_summary(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        print_json(summary.as_dict())
+        return
+    click.echo(f"{summary.read:>12,} read")
+    click.echo(f"{summary.kept:>12,} kept, as {summary.mentions:,} mentions")
+    for reason, count in summary.dropped.most_common():
+        click.echo(f"{count:>12,} dropped: {reason}")
+
+
+def finish_scoring(ingest: Ingest) -> bool:
+    """Run the costly scorers and refresh z. Returns whether every mention has its scores."""
+    with progress("Scoring", sum(unscored(ingest).values()) or None) as advance:
+        settle(ingest, advance)
+    failed = unscored(ingest)
+    for name, count in failed.items():
+        note(
+            f"{name} left {count:,} mentions unscored; `tickertone rescore --scorer {name}` retries"
+        )
+    return not failed

@@ -1,0 +1,55 @@
+"""Store mentions once each, and keep the buckets in step within the same transaction."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+import polars as pl
+
+from tickertone.pipeline.mentions import EARLIEST_FIRST, KEY, MENTION, SCORE, is_earlier_than
+from tickertone.settings.companies import Company
+from tickertone.store.buckets import change_buckets, open_series
+from tickertone.store.erasures import without_erased
+from tickertone.store.transaction import Transaction
+
+STORED = {name: MENTION[name] for name in [*KEY, *EARLIEST_FIRST, *SCORE]}
+COUNTED = ["ticker", "scorer", "posted_at", "date_only", "score", "label"]
+
+
+def write_mentions(
+    tx: Transaction, mentions: pl.DataFrame, companies: Mapping[str, Company]
+) -> pl.DataFrame:
+    """Add new mentions and swap stored ones for earlier copies. Returns the new ones.
+
+    `mentions` is unique on KEY. Writing the same rows again changes nothing.
+    """
+    if mentions.is_empty():
+        return mentions
+    mentions = mentions.sort(KEY)
+    stored = tx.lookup("mention_rows", mentions.select(KEY), STORED)
+    new = mentions.join(stored, on=KEY, how="anti", maintain_order="left")
+    both = mentions.join(stored, on=KEY, suffix="_stored").filter(is_earlier_than("_stored"))
+    if new.is_empty() and both.is_empty():
+        return new
+
+    # A costly scorer's result outlives the copy that it was made from.
+    unscored = pl.col("score").is_null()
+    earlier = both.with_columns(
+        pl.when(unscored).then(f"{name}_stored").otherwise(name).alias(name) for name in SCORE
+    )
+    replaced = stored.join(earlier, on=KEY, how="semi")
+    open_series(tx, new, companies)
+    tx.insert("mention_rows", without_erased(tx, new.select(*MENTION)))
+    swapped = without_erased(tx, earlier.select(*MENTION))
+    tx.update(
+        "mention_rows",
+        swapped.with_columns(stored_at=datetime.now(UTC).replace(microsecond=0)),
+        KEY,
+    )
+    change_buckets(
+        tx,
+        pl.concat(
+            rows.select(*COUNTED, sign=pl.lit(sign))
+            for rows, sign in [(new, 1), (earlier, 1), (replaced, -1)]
+        ),
+    )
+    return new

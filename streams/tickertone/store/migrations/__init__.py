@@ -1,0 +1,39 @@
+"""The schema, as Alembic migrations named `NNNN_subject.py`."""
+
+from pathlib import Path
+from uuid import uuid4
+
+from sqlalchemy import inspect
+
+from tickertone.errors import TickertoneError
+from tickertone.store.state import get_state, put_state
+from tickertone.store.transaction import Transaction
+
+FOLDER = Path(__file__).parent
+VERSION_TABLE = "tickertone_version"
+
+
+def latest() -> str:
+    """Read off the file names, because importing Alembic would slow every command's start."""
+    return max(path.name[:4] for path in (FOLDER / "versions").glob("[0-9]*.py"))
+
+
+def revision(tx: Transaction) -> str | None:
+    if not inspect(tx.connection).has_table(VERSION_TABLE):
+        return None
+    found = str(tx.scalar(f"SELECT version_num FROM {VERSION_TABLE}"))
+    if found > latest():
+        raise TickertoneError("this database was written by a newer tickertone: upgrade to open it")
+    return found
+
+
+def upgrade(tx: Transaction) -> None:
+    """Bring the schema up to date. Under the write lock, so a second starter finds it done."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": tx.connection})
+    config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+    command.upgrade(config, "head")
+    if get_state(tx, "id") is None:
+        put_state(tx, "id", uuid4().hex)
