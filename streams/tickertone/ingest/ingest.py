@@ -17,6 +17,7 @@ from tickertone.scorers.base import Scorer
 from tickertone.scorers.registry import load_scorer
 from tickertone.settings import Settings
 from tickertone.store import Database, open_database
+from tickertone.store.activity import note_activity
 from tickertone.store.companies import load_watchlist, record_companies
 from tickertone.store.dead_letters import set_aside
 from tickertone.store.erasures import erase
@@ -51,6 +52,7 @@ class Ingest(AbstractContextManager["Ingest"]):
         """Write a batch in one transaction. Writing it again changes nothing."""
         with self.db.write() as tx:
             set_aside(tx, batch.dead_letters)
+            note_activity(tx, batch.newest_by_source)
             erase(tx, batch.deletes)
             first_day = pruned_before(tx)
             mentions = batch.mentions.filter(pl.col("day") >= first_day)

@@ -52,10 +52,14 @@ class Batch:
     dropped: Counter[str]
     deletes: pl.DataFrame
     dead_letters: list[DeadLetter]
-    newest: datetime | None
+    newest_by_source: dict[str, datetime]
     understood: pl.Series
     """The positions of the records that held a post or a delete notice."""
     rejects: list[Reject]
+
+    @property
+    def newest(self) -> datetime | None:
+        return max(self.newest_by_source.values(), default=None)
 
 
 def process(
@@ -118,7 +122,7 @@ def _process(
     passed, pairs = _match(english, rules, dropped)
     passed = passed.with_columns(fingerprints(passed["text"]), day=pl.col("posted_at").dt.date())
     mentions = earliest_copies(pairs.join(passed, on="post"))
-    newest = posts.filter(~pl.col("date_only")).select(pl.max("posted_at")).item()
+    newest = posts.group_by("source").agg(written.max())
     notices = [reject.record for reject in decoded.rejects if "delete" in reject.detail]
     return Batch(
         mentions=with_scores(mentions, rules.scorers),
@@ -126,7 +130,7 @@ def _process(
         dropped=+dropped,
         deletes=decoded.deletes,
         dead_letters=dead,
-        newest=newest,
+        newest_by_source=dict(newest.iter_rows()),
         understood=pl.concat([decoded.posts["record"], pl.Series(notices, dtype=pl.UInt32)]),
         rejects=decoded.rejects,
     )

@@ -26,7 +26,7 @@ def write_pages(pages: Iterable[pl.DataFrame], columns: Columns, form: str, out:
     times = pl.selectors.datetime().dt.replace_time_zone(None).dt.strftime(ISO_8601)
     for page in pages:
         if form == "csv":
-            # A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text.
+            # A spreadsheet would run a cell that starts like a formula; an apostrophe stops it.
             texts = pl.selectors.string().str.replace(FORMULA, "'$1")
             text = page.with_columns(times, texts).write_csv(include_header=False)
         else:

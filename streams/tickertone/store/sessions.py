@@ -1,4 +1,4 @@
-"""The trading days that `sentiment_prices` shows: from a series' first post or price to its last."""
+"""The days that `sentiment_prices` shows: from a series' first post or price to its last."""
 
 import polars as pl
 

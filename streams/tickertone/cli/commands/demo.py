@@ -1,0 +1,49 @@
+"""`tickertone demo`."""
+
+from pathlib import Path
+
+import click
+
+from tickertone.cli.output import print_table, progress
+
+DATABASE = Path("tickertone-demo.db")
+POSTS = Path("tickertone-demo.jsonl")
+
+NEXT = f"""Try next:
+  tickertone dashboard --db {DATABASE}
+  tickertone correlate --db {DATABASE}
+  tickertone export sentiment --resolution 1d --db {DATABASE}
+  tickertone explain "Boeing wins a big order, but delays hurt"
+  tickertone replay YOUR_POSTS.jsonl"""
+
+
+@click.command()
+def demo() -> None:
+    """Run the whole job on generated posts and prices.
+
+    The companies are fictional. It needs no server or network, ignores your settings, and writes
+    tickertone-demo.db, .jsonl and .html in the current folder.
+
+    \b
+    Example:
+      tickertone demo
+    """
+    from tickertone.cli.summaries import print_summary
+    from tickertone.demo.market import NAMES
+    from tickertone.demo.run import run_demo, strongest_moves
+
+    with progress("Generating and replaying"):
+        summary = run_demo(DATABASE, POSTS)
+    click.echo("These posts and prices are generated, and the companies are fictional.\n")
+    print_summary(summary, as_json=False)
+    click.echo()
+    moves = strongest_moves(DATABASE).select("ticker", "day", "posts", "z", "day_return")
+    print_table(
+        ["ticker", "fictional company", "day", "posts", "z", "return"],
+        [
+            (ticker, NAMES[ticker], day, posts, z, f"{change:+.1%}")
+            for ticker, day, posts, z, change in moves.iter_rows()
+        ],
+        title="The strongest moves in sentiment, close to close",
+    )
+    click.echo(NEXT)

@@ -1,0 +1,1 @@
+"""A generated market of fictional companies, for trying the product without data."""

@@ -1,0 +1,52 @@
+"""Run the generated market through the real pipeline."""
+
+from pathlib import Path
+
+import orjson
+import polars as pl
+
+from tickertone.demo import market
+from tickertone.errors import TickertoneError
+from tickertone.ingest import Ingest, Summary
+from tickertone.ingest.replay import Replay
+from tickertone.ingest.rescore import settle
+from tickertone.reading import read_chunks
+from tickertone.settings import Settings
+from tickertone.store import open_database
+from tickertone.store.prices import store_prices
+from tickertone.store.relations import read_relation
+from tickertone.store.state import get_state, put_state
+
+SEED, DAYS, POSTS_A_DAY = 7, 120, 40
+
+
+def run_demo(database: Path, dump: Path) -> Summary:
+    """Write the posts to `dump`, and replay them into a new `database` beside their prices."""
+    _remove_earlier_demo(database)
+    sessions = market.sessions(SEED, DAYS, POSTS_A_DAY)
+    with dump.open("wb") as file:
+        option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+        file.writelines(orjson.dumps(post, option=option) for post in market.posts(sessions, SEED))
+    with open_database(str(database), write=True) as db, db.write() as tx:
+        put_state(tx, "generated", True)
+    settings = Settings(db=str(database), companies=market.COMPANIES)
+    with Ingest(settings) as ingest:
+        summary = Replay(read_chunks([str(dump)], settings.reading), ingest.rules).into(ingest)
+        settle(ingest)
+        store_prices(ingest.db, market.prices(sessions, SEED))
+    return summary
+
+
+def strongest_moves(database: Path, count: int = 10) -> pl.DataFrame:
+    with open_database(str(database)) as db:
+        days = read_relation(db, "sentiment_prices").drop_nulls("z")
+    return days.top_k(count, by=pl.col("z").abs()).sort(pl.col("z").abs(), descending=True)
+
+
+def _remove_earlier_demo(database: Path) -> None:
+    if not database.exists():
+        return
+    with open_database(str(database), write=True, create=False) as db, db.read() as tx:
+        if not get_state(tx, "generated"):
+            raise TickertoneError(f"{database} was not made by the demo: move it, or go elsewhere")
+    database.unlink()

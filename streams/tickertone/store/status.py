@@ -1,0 +1,61 @@
+"""What a database holds and how fresh it is."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import polars as pl
+
+from tickertone.pipeline.mentions import TIME
+from tickertone.store.activity import source_activity
+from tickertone.store.database import Database
+from tickertone.store.state import get_state
+from tickertone.store.unscored import count_unscored
+
+SILENT_AFTER = timedelta(minutes=15)
+
+SCORERS = """
+SELECT scorer, count(DISTINCT ticker), sum(posts), min(bucket), max(bucket)
+FROM sentiment WHERE resolution = '1d' GROUP BY scorer ORDER BY scorer"""
+
+
+def feed_state(activity: dict[str, Any], now: datetime) -> str:
+    """`silent` if nothing arrives, `behind` if only old posts do, and otherwise `live`."""
+    if now - activity["received_at"] > SILENT_AFTER:
+        return "silent"
+    return "behind" if now - activity["newest_post"] > SILENT_AFTER else "live"
+
+
+def database_status(db: Database) -> dict[str, Any]:
+    now = datetime.now(UTC)
+    columns = {"scorer": pl.String, "tickers": pl.Int64, "mentions": pl.Int64}
+    with db.read() as tx:
+        scorers = tx.query(SCORERS, {**columns, "first_day": TIME, "last_day": TIME})
+        counted = scorers.with_columns(pl.col(TIME).dt.date()).rows_by_key(
+            "scorer", named=True, unique=True
+        )
+        letters = tx.query(
+            "SELECT reason, count(*) FROM dead_letters GROUP BY reason ORDER BY reason",
+            {"reason": pl.String, "count": pl.Int64},
+        )
+        return {
+            "database": db.name,
+            "id": get_state(tx, "id"),
+            "settings": get_state(tx, "settings"),
+            "pruned_before": get_state(tx, "pruned_before"),
+            "scorers": {
+                name: {
+                    "version": version,
+                    **counted.get(name, {}),
+                    "unscored": count_unscored(tx, name),
+                }
+                for name, version in (get_state(tx, "scorers") or {}).items()
+            },
+            "sources": {
+                source: {"state": feed_state(activity, now), **activity}
+                for source, activity in sorted(source_activity(tx).items())
+            },
+            "dead_letters": dict(letters.iter_rows()),
+            "stale_series": tx.scalar(
+                "SELECT count(*) FROM (SELECT DISTINCT ticker, scorer FROM dirty) d"
+            ),
+        }
