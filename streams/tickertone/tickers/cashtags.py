@@ -9,16 +9,17 @@ import polars as pl
 from tickertone.tickers.symbols import EXCHANGE_SUFFIXES, US_SUFFIXES, canonical
 
 LINK = r"://|www\.|\.(?:com|org|net|co|io|ly)/"
+LETTER = "[0-9A-Za-z_À-ÖØ-öø-ɏ]"
 # Anything that may be a cashtag. Polars and `re` must read this alike.
 CANDIDATE = re.compile(
-    r"\$\$*(?:[A-Za-z]|[0-9]{4,6}\.[A-Z])[0-9A-Za-z_À-ÖØ-öø-ɏ]*(?:[./-][A-Za-z][0-9A-Za-z]*){0,2}"
+    rf"\$\$*(?:[A-Za-z]|[0-9]{{4,6}}\.[A-Z]){LETTER}*(?:[./-][A-Za-z][0-9A-Za-z]*){{0,2}}"
 )
 IN_TEXT = (
     pl.col("text")
     .str.replace_all(rf"(?:{LINK})[!-~]*\$[!-~]*", " ")
     .str.replace(r"^RT @(?s:(.*))\$[A-Za-z.]+…$", "$1")  # A retweet cut off inside a cashtag.
     # With no look-behind in Polars, a letter before the sign comes along, and is refused later.
-    .str.extract_all(rf"[0-9A-Za-z_]?{CANDIDATE.pattern}")
+    .str.extract_all(rf"{LETTER}?{CANDIDATE.pattern}")
 )
 IN_FIELD = pl.col("tickers").str.extract_all(r"(?i)\b(?:BRK|BF) [AB]\b|[\w$^.=/&-]+(?:: ?[\w.-]+)?")
 
@@ -31,6 +32,8 @@ CASHTAG = re.compile(
     )(?!\w)""",
     re.VERBOSE,
 )
+NEXT_SENTENCE = re.compile(r"\.(?=[A-Z][a-z]|(?:as|at|he|is)\b)")  # `$F.To be`, `$f.is up`
+SLANG = {"$hit", "$hitty", "$ign", "$ave", "$exy", "$ucks", "$tuff", "$weet", "$uper", "$pend"}
 FIELD_SYMBOL = re.compile(r"(?!(?:N\.A|NAN|NONE|NULL)$)\^?[A-Z0-9][A-Z0-9.=_&-]{0,19}")
 
 
@@ -41,9 +44,8 @@ def read_cashtag(candidate: str) -> tuple[str | None, str]:
     >>> read_cashtag("$brk-b"), read_cashtag("$F.To"), read_cashtag("I$T")
     (('BRK.B', ''), ('F', '.To'), (None, 'I$T'))
     """
-    # A capitalised word after a full stop starts a sentence; it is no exchange suffix.
-    found = CASHTAG.match(re.split(r"\.(?=[A-Z][a-z])", candidate)[0].upper())
-    if not found or not found[0].isascii() or not candidate[: found.end()].isascii():
+    found = CASHTAG.match(NEXT_SENTENCE.split(candidate)[0].upper())
+    if not found or not candidate[: found.end()].isascii() or candidate[: found.end()] in SLANG:
         return None, candidate
     return canonical(found[1]), candidate[found.end() :]
 

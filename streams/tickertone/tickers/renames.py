@@ -26,13 +26,16 @@ class Renames:
         return symbol if symbol in self._current and until < date.max else ticker
 
     def on_the_day(self, found: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
-        """Replace each `symbol` by the ticker of whoever held it at `times[row]`."""
+        """Replace each `symbol` by the ticker of whoever held it at `times[row]`.
+
+        A row with nothing `written` came from a name, and has its company's ticker already.
+        """
         old = self._holders.keys() & found["symbol"].unique().to_list()
         if not old:
             return found
         symbol, day = pl.col("symbol"), pl.lit(times).dt.date().fill_null(date.min).gather("row")
         holders = [
-            pl.when(symbol == each, day < until).then(pl.lit(ticker))
+            pl.when(symbol == each, day < until, pl.col("written") != "").then(pl.lit(ticker))
             for each in old
             for until, ticker in sorted(self._holders[each])
         ]

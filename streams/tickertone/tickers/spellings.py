@@ -1,6 +1,5 @@
 """The ways of writing a company's name, and what each needs before it counts."""
 
-import re
 import string
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,8 +8,8 @@ from tickertone.settings.companies import Company
 
 WORD_BYTES = (string.ascii_letters + string.digits + "$@_&\0").encode()
 FOLD = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256)).lower()
-VARIANTS = {" & ": (" and ", "&"), "-": (" ",), ",": ("",), ".": ("",), "'": ("’", "")}
-PUNCTUATION = re.compile(r"[ ,.'-]")
+VARIANTS = {" & ": (" and ", "&"), "-": (" ", ""), ",": ("",), ".": ("",), "'": ("’", "")}
+LEGAL_FORMS = (" inc", " corp", " corporation", " incorporated", " co", " ltd", " plc", " llc")
 
 
 class Name(NamedTuple):
@@ -19,6 +18,8 @@ class Name(NamedTuple):
     ticker: str
     kind: str
     """The field of `Company` that it came from."""
+    initials: bool
+    """Whether every letter must be a capital, as in UPS."""
     context: frozenset[bytes]
     not_after: tuple[bytes, ...]
     not_before: tuple[bytes, ...]
@@ -36,7 +37,7 @@ def fold(text: str) -> bytes:
 
 
 def spellings(name: str) -> set[str]:
-    """The lower-case ways in which people write a name, hashtags included.
+    """The lower-case ways in which people write a name.
 
     >>> sorted(spellings("Coca-Cola"))
     ['coca cola', 'coca-cola', 'cocacola']
@@ -46,8 +47,7 @@ def spellings(name: str) -> set[str]:
     for old, new in VARIANTS.items():
         if old in name:
             forms |= {form.replace(old, each) for form in forms for each in new}
-    forms.add(PUNCTUATION.sub("", name))
-    return forms | {form.replace("&", "&amp;") for form in forms if "&" in form}
+    return forms | {form.replace("&", "&amp;") for form in forms} if "&" in name else forms
 
 
 def names_of(ticker: str, company: Company) -> Iterator[tuple[str, Name]]:
@@ -58,9 +58,22 @@ def names_of(ticker: str, company: Company) -> Iterator[tuple[str, Name]]:
     ]
     for kind in ("names", "ambiguous_names", "common_names"):
         for written in getattr(company, kind):
-            for spelling in spellings(written):
-                word = b" %s " % fold(spelling)
-                sides = [each.partition(word) for each in exceptions if word in each]
-                not_after = tuple(left + b" " for left, _, _ in sides if left)
-                not_before = tuple(b" " + right for left, _, right in sides if right and not left)
-                yield spelling, Name(ticker, kind, context, not_after, not_before)
+            forms, initials = spellings(written), len(written) <= 3 and written.isupper()
+            if kind == "names":  # As in #HomeDepot; but Z Inc is not zinc.
+                forms |= {each.replace(" ", "") for each in forms if not each.endswith(LEGAL_FORMS)}
+            for form in forms:
+                yield form, Name(ticker, kind, initials, context, *_neighbours(form, exceptions))
+
+
+def _neighbours(
+    spelling: str, exceptions: list[bytes]
+) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
+    """What comes before the name in each exception, or after it in those that it starts."""
+    if not exceptions:
+        return (), ()
+    word = b" %s " % fold(spelling)
+    sides = [each.partition(word) for each in exceptions if word in each]
+    return (
+        tuple(left + b" " for left, _, _ in sides if left),
+        tuple(b" " + right for left, _, right in sides if right and not left),
+    )

@@ -13,6 +13,8 @@ from tickertone.tickers.names import NameFinder
 from tickertone.tickers.renames import Renames
 from tickertone.tickers.symbols import canonical
 
+PAIR = ["row", "symbol"]
+
 
 @dataclass
 class Matches:
@@ -42,11 +44,15 @@ class Watchlist:
 
     @cached_property
     def _finder(self) -> NameFinder:
-        return NameFinder(self.companies)
+        return NameFinder(self.companies, self._renames)
 
     def latest(self, symbol: str) -> str:
         """The ticker under which a symbol's rows are stored: META for `$fb`."""
         return self._renames.latest(canonical(symbol))
+
+    def ticker_named(self, name: str) -> str | None:
+        """The ticker of the company that has this name, of whatever kind."""
+        return self._finder.ticker_named(name)
 
     def needles(self, only: Collection[str] = ()) -> list[str]:
         """Literals for a prefilter: a text that names one of these tickers, lower-cased, holds one.
@@ -57,23 +63,23 @@ class Watchlist:
 
     def match(self, posts: pl.DataFrame) -> Matches:
         """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe."""
-        cashtags = self._renames.on_the_day(find_cashtags(posts), posts["posted_at"])
+        times = posts["posted_at"]
+        cashtags = self._renames.on_the_day(find_cashtags(posts), times)
         tagged = respell_cashtags(posts["text"], cashtags)
-        cashtags = cashtags.drop("written").unique(maintain_order=True)
-        counted = cashtags["row"].rle().struct.unnest()
+        found = [cashtags.unique(PAIR, maintain_order=True)]
+        counted = found[0]["row"].rle().struct.unnest()
         counts = pl.zeros(posts.height, pl.UInt32, eager=True)
         counts.scatter(counted["value"], counted["len"])
 
-        others = [find_listed(posts).drop("written")] if posts["tickers"].count() else []
         if self._match_names:
-            named, tagged = self._finder.find(tagged, counts)
-            others.append(named)
-        found = cashtags.lazy()
-        if any(each.height for each in others):
-            more = self._renames.on_the_day(pl.concat(others), posts["posted_at"])
-            found = pl.concat([cashtags, more]).lazy().unique(maintain_order=True)
+            financial = (counts > 0) | posts["tickers"].is_not_null()
+            named, tagged = self._finder.find(tagged, times, financial)
+            found.append(named)
+        if posts["tickers"].count():
+            found.append(self._renames.on_the_day(find_listed(posts), times))
+        pairs = pl.concat(found).lazy().select(PAIR).unique(maintain_order=True)
         own = self._is_own(posts["author"]) | self._is_own(posts["handle"])
-        mentions = found.select("row", ticker="symbol", own=own.fill_null(False)).collect()
+        mentions = pairs.select("row", ticker="symbol", own=own.fill_null(False)).collect()
         return Matches(mentions, counts.alias("cashtags"), tagged.alias("tagged"))
 
     def tag_targets(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -90,12 +96,19 @@ class Watchlist:
             target = (target or "").strip()
             tag = self.latest(target) if target else None
             if tag and (row, tag) not in mentioned:
-                tag = self._finder.ticker_named(target) or "TARGET"
-                pattern = rf"(?i)(?<![\w$@]){re.escape(target)}(?!\w)"
-                texts[row] = re.sub(pattern, f"${tag}", texts[row])
+                tag, pattern = self._entity(target)
+                texts[row] = re.sub(rf"(?<![\w$@])(?:{pattern})(?!\w)", f"${tag}", texts[row])
             tags.append(tag)
         tagged = self.match(posts.with_columns(text=pl.Series(texts, dtype=pl.String))).tagged
         return rows.with_columns(tagged, tag=pl.Series(tags, dtype=pl.String))
+
+    def _entity(self, target: str) -> tuple[str, str]:
+        """The tag for a target that was not matched, and a pattern for its occurrences."""
+        ticker = self.latest(target)
+        if target.isupper() and (company := self.companies.get(ticker)):
+            names = (target, *company.names, *company.ambiguous_names, *company.common_names)
+            return ticker, "|".join(map(re.escape, names))
+        return self.ticker_named(target) or "TARGET", f"(?i:{re.escape(target)})"
 
     def _is_own(self, accounts: pl.Series) -> pl.Expr:
         account = pl.lit(accounts).str.to_lowercase().str.strip_prefix("@").gather("row")

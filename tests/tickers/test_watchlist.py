@@ -1,0 +1,111 @@
+from datetime import date
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.tickers.matching import BUNDLED, posts, tickers
+from tickertone.settings.companies import Company, FormerSymbol
+from tickertone.tickers import Watchlist
+
+NAMES = [
+    name
+    for company in BUNDLED.companies.values()
+    for name in company.names + company.ambiguous_names + company.common_names
+]
+WORDS = ["shares", "earnings", "Big", "iPhone", "(NYSE: BA)", "TSX:SHOP", "http://x.co/", "İ", "ſ"]
+STYLES = [str, str.lower, str.upper, lambda s: s.replace(" ", ""), lambda s: s.replace("'", "’")]
+GAPS = [" ", " ", " ", "", "\n", "#", "@", ".", "’s ", "é", "🚀"]
+
+
+def texts(*more):
+    word = st.sampled_from(NAMES) | st.sampled_from(["Apple", "Target", "AT&T", *WORDS, *more])
+    piece = st.builds(
+        lambda word, style, gap: style(word) + gap,
+        word,
+        st.sampled_from(STYLES),
+        st.sampled_from(GAPS),
+    )
+    return st.lists(st.lists(piece, max_size=5).map("".join), min_size=1, max_size=8)
+
+
+def by_post(matches):
+    return [
+        (sorted(matches.mentions.filter(row=row)["ticker"]), count, tagged)
+        for row, (count, tagged) in enumerate(zip(matches.cashtags, matches.tagged, strict=True))
+    ]
+
+
+@given(texts("$fb", "$BRK-B", "$5"))
+def test_a_posts_result_does_not_depend_on_its_neighbours(batch):
+    alone = [by_post(BUNDLED.match(posts(text)))[0] for text in batch]
+    assert by_post(BUNDLED.match(posts(*batch))) == alone
+
+
+@given(texts())
+def test_a_text_that_names_a_ticker_holds_one_of_its_needles(batch):
+    for row, ticker, _ in BUNDLED.match(posts(*batch)).mentions.iter_rows():
+        for only in ([ticker], []):
+            assert any(needle in batch[row].lower() for needle in BUNDLED.needles(only))
+
+
+def test_needles_leave_out_other_companies():
+    needles = BUNDLED.needles(["fb"])
+    assert "facebook" in needles
+    assert "boeing" not in needles
+
+
+def test_an_empty_batch_has_no_matches():
+    matches = BUNDLED.match(posts())
+    assert (matches.mentions.height, len(matches.cashtags), len(matches.tagged)) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(("day", "expected"), [("2022-06-08T23:59", "META"), ("2022-06-09", "FB")])
+def test_an_old_symbol_matches_by_the_posts_date(day, expected):
+    assert tickers("$fb", day=day) == expected
+    assert tickers("(NASDAQ: FB)", day=day) == expected
+    assert tickers("News", tickers="FB", day=day) == expected
+
+
+def test_a_symbol_passes_from_one_company_to_the_next():
+    watchlist = Watchlist(
+        {
+            "ONE": Company(former=(FormerSymbol("OLD", date(2010, 1, 1)),)),
+            "TWO": Company(former=(FormerSymbol("OLD", date(2020, 1, 1)),), cashtags=("TWOB",)),
+            "OLD": Company(names=("Newcomer",)),
+        }
+    )
+    days = ("2009-01-01", "2015-01-01", "2021-01-01")
+    assert [tickers("$OLD", watchlist, day=day) for day in days] == ["ONE", "TWO", "OLD"]
+    assert tickers("Newcomer $TWOB", watchlist, day="2009-01-01") == "OLD TWO"
+    assert [watchlist.latest(each) for each in ("old", "twob")] == ["OLD", "TWO"]
+
+
+def test_latest_follows_renames():
+    assert [BUNDLED.latest(each) for each in ("$fb", "WLP", "brk-b")] == ["META", "ELV", "BRK.B"]
+
+
+@pytest.mark.parametrize("by", [{"handle": "ACMEnews"}, {"author": "@acmenews"}, {"author": "42"}])
+def test_an_account_is_own_only_for_its_company(by):
+    watchlist = Watchlist({"ACME": Company(accounts=("@AcmeNews", "42"))})
+    batch = pl.concat([posts("$ACME $ZZZ", **by), posts("$ACME", handle="fan"), posts("$ACME")])
+    assert watchlist.match(batch).mentions["own"].to_list() == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "tagged", "tag"),
+    [
+        ("Boeing beats $ko", "ba", "$BA beats $KO", "BA"),
+        ("Acme Motors beats Boeing", "acme motors", "$TARGET beats $BA", "TARGET"),
+        ("Apple is great", "Apple", "$AAPL is great", "AAPL"),
+        ("Apple is great, apple pie too", "AAPL", "$AAPL is great, apple pie too", "AAPL"),
+        ("Low is low", "LOW", "Low is low", "LOW"),
+        ("A (B) up", "A (B)", "$TARGET up", "TARGET"),
+        ("Boeing \0 up", None, "$BA  up", None),
+        (None, " ", "", None),
+    ],
+)
+def test_targets_are_written_as_cashtags(text, target, tagged, tag):
+    rows = pl.DataFrame([(text, target)], {"text": pl.String, "target": pl.String}, orient="row")
+    assert BUNDLED.tag_targets(rows).rows() == [(text, target, tagged, tag)]
