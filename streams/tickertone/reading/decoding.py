@@ -2,23 +2,39 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
+from tickertone.reading.chunks import MAX_RECORD_BYTES, TOO_LONG
 from tickertone.reading.columns import Decoded, to_columns
 from tickertone.reading.formats.base import Found, Row, Skip
-from tickertone.reading.formats.own import Post
-from tickertone.reading.formats.twitter import Delete, Tweet
+from tickertone.reading.formats.layout import mapped_fields
+from tickertone.reading.recognising import OWN, Shortcut, recognise
 from tickertone.settings.reading import ReadingSettings
-
-TWEET = msgspec.json.Decoder(Tweet).decode
 
 
 def decode(records: Sequence[bytes | None], settings: ReadingSettings) -> Decoded:
-    """Every record that is not blank yields at least one post or reject."""
+    """Every record that is not blank yields at least one post or reject. Pure; never raises."""
     rows: list[Row] = []
     skips: list[Skip] = []
+    unmapped = not mapped_fields(settings)
+    shortcut: Shortcut = OWN
+    found: Found
     for index, record in enumerate(records):
-        for item in _read(record):
+        if record is None:
+            found = [Skip("a tombstone: a record with no value", "malformed")]
+        elif len(record) > MAX_RECORD_BYTES:
+            found = [Skip(TOO_LONG, "malformed")]
+        elif not record or record.isspace():
+            continue
+        elif not record.isascii() and (fault := _encoding_fault(record)):
+            found = [Skip(fault, "malformed")]
+        else:
+            try:
+                found = shortcut(record).read() if unmapped else ()
+            except (ValueError, RecursionError):
+                found = ()
+            if not found:
+                found, next_shortcut = recognise(record, settings)
+                shortcut = next_shortcut or shortcut
+        for item in found:
             item.record = index
             if isinstance(item, Row):
                 rows.append(item)
@@ -27,22 +43,10 @@ def decode(records: Sequence[bytes | None], settings: ReadingSettings) -> Decode
     return to_columns(rows, skips, settings)
 
 
-def _read(record: bytes | None) -> Found:
-    if record is None:
-        return [Skip("a tombstone", "malformed")]
+def _encoding_fault(record: bytes) -> str | None:
+    """The JSON decoder checks only the fields that it keeps."""
     try:
-        try:
-            return TWEET(record).read()
-        except ValueError:
-            if not record.strip():
-                return []
-        keys = msgspec.json.decode(record, type=dict[str, msgspec.Raw])
-        if "limit" in keys:
-            return [Skip("a limit notice")]
-        if "delete" in keys:
-            return msgspec.json.decode(record, type=Delete).read()
-        if "id_str" in keys:
-            return TWEET(record).read()
-        return msgspec.json.decode(record, type=Post).read()
-    except (ValueError, RecursionError) as error:
-        return [Skip(str(error), "malformed")]
+        record.decode()
+    except UnicodeDecodeError as error:
+        return f"not UTF-8 (byte {error.start})"
+    return None

@@ -1,27 +1,36 @@
-"""Read any file of posts as chunks of JSON lines."""
+"""Read any file, folder, pattern or URL as chunks of JSON lines."""
 
-import bz2
-import gzip
-import lzma
-import sys
+import glob
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-from backports import zstd
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.chunks import Chunk, Problem, line_chunks
+from tickertone.reading import streams
+from tickertone.reading.chunks import (
+    MAX_RECORD_BYTES,
+    Chunk,
+    Problem,
+    document_records,
+    gathered,
+    line_chunks,
+)
+from tickertone.reading.news import markup_records
+from tickertone.reading.rows import csv_chunks, parquet_chunks
+from tickertone.reading.streams import FILE_ERRORS, MAX_LAYERS, Part, describe, is_hidden, is_url
 from tickertone.settings.reading import ReadingSettings
 
-OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": zstd.open}
+# An array of objects, an object printed over several lines, or lines that end in a bare CR.
+DOCUMENT = re.compile(rb'\s*(\[\s*\{|\{(?:[^\n]*[,\[{])?[ \r]*\n\s*"|[^\n]*\}\r\{)')
+MARKUP = re.compile(rb"\s*<[?!a-zA-Z]")
+JSON_LINE = re.compile(rb'(?m)^\s{0,9}\{\s*"')
+SUFFIX = re.compile(r"(?i)\.(?:(?P<json>json|jsonl|ndjson)|(?P<table>csv|tsv))(?:\.\w+)?$")
 
 
 def input_size(paths: Sequence[str]) -> int | None:
-    for path in paths:
-        if path != "-" and not Path(path).exists():
-            raise TickertoneError(f"{path}: no such file")
-    return None if "-" in paths else sum(Path(path).stat().st_size for path in paths)
+    """The bytes that `read_chunks` will report, if known. Raises at once for a missing file."""
+    files = [Path(path) for path in expand(paths)]
+    return sum(file.stat().st_size for file in files) if all(map(Path.is_file, files)) else None
 
 
 def read_chunks(
@@ -29,13 +38,80 @@ def read_chunks(
     settings: ReadingSettings,
     advance: Callable[[int], None] = lambda amount: None,
 ) -> Iterator[Chunk | Problem]:
-    for path in paths:
+    """Yield every record of every input. A file that fails yields a Problem, and the rest go on.
+
+    Tables, feeds and pages come out in the own post shape, with `settings` already applied.
+    """
+    for path in expand(paths):
         try:
-            if path == "-":
-                yield from line_chunks("stdin", sys.stdin.buffer)
-                continue
-            with OPENERS.get(Path(path).suffix, open)(path, "rb") as stream:
-                yield from line_chunks(path, stream)
-            advance(Path(path).stat().st_size)
-        except (OSError, EOFError) as error:
-            yield Problem(path, str(error))
+            with streams.open_input(path, advance) as part:
+                yield from _read_part(part, settings, 0)
+        except FILE_ERRORS as error:
+            origin = streams.without_secrets(path) if is_url(path) else path
+            yield Problem(origin, describe(error).removeprefix(f"{origin}: "))
+
+
+def expand(paths: Sequence[str]) -> list[str]:
+    """Replace folders and patterns with their files, in order of name."""
+    files = []
+    for path in paths:
+        if path == "-" or is_url(path):
+            files.append(path)
+            continue
+        literal = Path(path).expanduser()
+        matches = [literal] if literal.exists() else _matches(str(literal))
+        if not matches:
+            raise TickertoneError(f"{path}: no such file")
+        if not (found := [str(file) for match in matches for file in _files(match)]):
+            raise TickertoneError(f"{path}: the folder holds no files")
+        files += found
+    return files
+
+
+def _matches(pattern: str) -> list[Path]:
+    names = glob.glob(pattern, recursive=True)  # noqa: PTH207  (Path.glob takes no absolute one.)
+    found = set(map(Path, names))
+    return sorted(path for path in found if path.parent not in found)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    inside = (file for file in path.rglob("*") if file.is_file())
+    return sorted(file for file in inside if not is_hidden(file.relative_to(path).as_posix()))
+
+
+def _read_part(part: Part, settings: ReadingSettings, depth: int) -> Iterator[Chunk | Problem]:
+    try:
+        part = streams.decompressed(part)
+        members = streams.members(part)
+        if members is None:
+            yield from _read_content(part, settings)
+        elif depth == MAX_LAYERS:
+            raise ValueError(f"archives nested more than {MAX_LAYERS} deep")
+        else:
+            for member in members:
+                yield from _read_part(member, settings, depth + 1)
+    except FILE_ERRORS as error:
+        yield Problem(part.origin, describe(error))
+
+
+def _read_content(part: Part, settings: ReadingSettings) -> Iterator[Chunk]:
+    """Go by the content, and by the name only where the content could be either."""
+    head = part.head()
+    if head.startswith(b"PAR1"):
+        return parquet_chunks(part, settings)
+    if MARKUP.match(head[:256].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")):
+        return gathered(part.origin, markup_records(part.read_all(MAX_RECORD_BYTES), settings))
+    part = streams.as_utf8(part)
+    head, suffix = part.head(), SUFFIX.search(part.origin)
+    kind = suffix.lastgroup if suffix else None
+    if DOCUMENT.match(head):
+        return gathered(part.origin, document_records(part))
+    if kind == "json" or not head.strip() or head.lstrip().startswith(b"{"):
+        return line_chunks(part)
+    if kind != "table" and JSON_LINE.search(head):
+        return line_chunks(part)
+    if kind != "table" and (b"\0" in head or head.startswith(b"%PDF")):
+        raise ValueError("not text: give JSON, CSV, Parquet, a feed or a web page")
+    return csv_chunks(part, settings)

@@ -15,7 +15,14 @@ EARLIEST, LATEST = datetime(1970, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo
 MACHINE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
 UNIX_TIME = r"^(\d{9,10}(\.\d+)?|(\d{13}|\d{16}|\d{19})(\.0)?)$"
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+ZONED_DATE = re.compile(r"(\d{4}-\d\d-\d\d) ?(Z|[+-]\d\d:\d\d)")  # As XML Schema has it.
+# Without one of these, dateutil would guess which number is the day.
+YEAR_OR_MONTH = re.compile(
+    r"(?i)^(19|20|21)\d\d(\D|\d{4})|\d{4}-\d\d-|ja|fe|ma|ap|ju|au|se|oc|no|de"
+)
 SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+AMBIGUOUS = "could be day first or month first: give --date-order dmy or mdy"
 US_ZONES = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
 # Abbreviations with one meaning in financial news. IST, for one, has three.
 HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8}
@@ -78,36 +85,48 @@ def parse_time(value: str, date_order: str | None = None) -> tuple[datetime, boo
     >>> parse_time("Jul 18 2020")
     (datetime.datetime(2020, 7, 18, 23, 59, 59), True)
     """
-    from dateutil import parser
-
     value = value.strip()
     if not value:
         raise ValueError("the time is missing")
-    unreadable = ValueError(f"cannot read {value[:60]!r} as a date or time")
     if len(value) > 100:
-        raise unreadable
+        raise _unreadable(value)
     text = NUMERIC_DATE.sub(lambda date: _iso_date(date, date_order), value)
     if SPREADSHEET_DAY.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
         moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
         text = str(moment.date() if text.isdigit() else moment)
-    # dateutil reads GMT+2 as POSIX does, two hours west.
-    text = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text)
+    if (date := ZONED_DATE.fullmatch(text)) or ISO_TIME.fullmatch(text):
+        date_only = bool(date) or ":" not in text
+        try:
+            moment = datetime.fromisoformat(f"{date[1]}T00:00{date[2]}" if date else text)
+        except ValueError:
+            raise _unreadable(value) from None
+    else:
+        moment, date_only = _free_form(text)
+    return moment.replace(hour=23, minute=59, second=59) if date_only else moment, date_only
+
+
+def _free_form(text: str) -> tuple[datetime, bool]:
+    from dateutil import parser
+
+    offset_only = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", text)  # dateutil puts GMT+2 in the west.
     try:
         # What is not written comes from the default, so two defaults show what was left out.
         moment, other = (
-            parser.parse(text, default=default, tzinfos=_zone)
+            parser.parse(offset_only, default=default, tzinfos=_zone)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
     except (ValueError, ArithmeticError):
-        raise unreadable from None
+        raise _unreadable(text) from None
     except KeyError as error:
-        raise ValueError(f"the zone {error} in {value!r} is unknown: write an offset") from None
-    if moment.date() != other.date():
-        raise unreadable
-    if moment.hour != other.hour:
-        return moment.replace(hour=23, minute=59, second=59), True
-    return moment, False
+        raise ValueError(f"the zone {error} in {text!r} is unknown: write an offset") from None
+    if moment.date() != other.date() or not YEAR_OR_MONTH.search(text):
+        raise _unreadable(text)
+    return moment, moment.hour != other.hour
+
+
+def _unreadable(value: str) -> ValueError:
+    return ValueError(f"cannot read {value[:60]!r} as a date or time")
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | int | None:
@@ -122,9 +141,7 @@ def _iso_date(date: re.Match[str], order: str | None) -> str:
     first, second, year = int(date[1]), int(date[3]), int(date[4])
     order = order or _order_shown(date)
     if order is None and first != second:
-        raise ValueError(
-            f"{date[0]!r} could be day first or month first: give --date-order dmy or mdy"
-        )
+        raise ValueError(f"{date[0]!r} {AMBIGUOUS}")
     day, month = (first, second) if order == "dmy" else (second, first)
     if month > 12:
         raise ValueError(f"{date[0]!r} is not a date in the order {order}")

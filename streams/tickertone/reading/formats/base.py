@@ -48,3 +48,8 @@ class Format(Struct, gc=False):
 
     def read(self) -> Found:
         raise NotImplementedError
+
+
+def joined(title: str | None, body: str | None) -> str:
+    """A title and what follows it, as one text."""
+    return "\n".join(part for part in (title, body) if part)

@@ -1,10 +1,11 @@
 """The product's own post shape."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
 
-from tickertone.reading.formats.base import Count, Format, Found, Row
+from tickertone.reading.formats.base import Count, Format, Found, Row, Skip
 
 SOURCE = "posts"
 
@@ -31,7 +32,9 @@ class Post(Format, omit_defaults=True):
 
     def read(self) -> Found:
         author = None if self.author is None else str(self.author)
-        tickers = ",".join(self.tickers) if isinstance(self.tickers, list) else self.tickers
+        tickers = self.tickers
+        if isinstance(tickers, str):
+            tickers = split_tickers(tickers)
         row = Row(
             self.source or SOURCE,
             str(self.id),
@@ -43,7 +46,26 @@ class Post(Format, omit_defaults=True):
             self.author_followers,
             self.author_posts,
             None,
-            tickers or None,
+            ",".join(tickers) if tickers else None,
             not self.news,
         )
         return (row,)
+
+
+class Unreadable(Format):
+    """Stands for a row or line of a file that could not become a record, so that it is counted."""
+
+    unreadable: str
+
+    def read(self) -> Found:
+        return [Skip(self.unreadable, "malformed")]
+
+
+def split_tickers(listed: str) -> list[str]:
+    """The tickers in one cell.
+
+    >>> split_tickers("['BA', 'BRK.B']"), split_tickers("$BA $GE; BRK B")
+    (['BA', 'BRK.B'], ['$BA', '$GE', 'BRK B'])
+    """
+    parts = re.split(r"""[][,;|'"{}\n]| (?=\$|[A-Z]{2})""", listed)
+    return [part.strip() for part in parts if part.strip()]

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tickertone.reading.formats.base import Count, Format, Found, Row, deletion
+from tickertone.reading.formats.base import Count, Format, Found, Row, Skip, deletion
 
 SOURCE = "twitter"  # Shared by every format of X, so that copies and deletes match across them.
 
@@ -58,18 +58,23 @@ class Tweet(Format):
 
 
 class Status(Struct):
-    id_str: str
+    id_str: str | None = None
+    id: str | int | None = None
 
 
 class Withdrawn(Struct):
-    status: Status
+    status: Status | None = None
+    tweet: Status | None = None  # As v2's compliance stream names it.
 
 
 class Delete(Format):
     delete: Withdrawn
 
     def read(self) -> Found:
-        return [deletion(SOURCE, self.delete.status.id_str)]
+        post = self.delete.status or self.delete.tweet
+        if post and (post_id := post.id_str or post.id):
+            return [deletion(SOURCE, post_id)]
+        return [Skip("a notice that deletes no post")]
 
 
 NOBODY = User()

@@ -1,0 +1,124 @@
+"""RSS and Atom feeds, and the text of article pages."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tickertone.errors import TickertoneError
+from tickertone.reading.chunks import MAX_RECORD_BYTES
+from tickertone.reading.formats.base import joined
+from tickertone.reading.formats.layout import simple
+from tickertone.reading.formats.own import Post
+from tickertone.reading.rows import post_lines
+from tickertone.reading.text import FilePath, opened
+from tickertone.settings.reading import ReadingSettings
+
+FEED = re.compile(rb"<(rss|feed|rdf:RDF|\w+:feed)[\s>]")
+SITEMAP = re.compile(rb"<(urlset|sitemapindex)[\s>]")
+PAGE = re.compile(rb"(?i)<(!doctype html|html|head|body|article)[\s>]")
+TICKER_SCHEME = re.compile(r"(?i)(stock|symbol|ticker)s?/?$")
+
+
+@dataclass(frozen=True)
+class Article:
+    title: str | None
+    text: str
+    date: str | None
+    author: str | None
+    url: str | None
+
+
+def markup_records(data: bytes, settings: ReadingSettings) -> Iterator[bytes]:
+    """The posts of a feed or of an article page, as JSON records."""
+    page, feed = PAGE.search(data), FEED.search(data)
+    if page and not (feed and feed.start() < page.start()):
+        article = parse_article(data)
+        if not article.date:
+            raise TickertoneError("the page does not say when it was published")
+        text, author = joined(article.title, article.text), article.author
+        post = Post(article.url or "", article.date, text, author=author, source="web", news=True)
+        posts, fault = [post], None
+    else:
+        posts, fault = feed_posts(data)
+    yield from post_lines(posts, settings)
+    if fault:
+        raise TickertoneError(fault)
+
+
+def feed_records(data: bytes, settings: ReadingSettings | None = None) -> list[bytes]:
+    """Each entry of a feed as a JSON record in the own post shape. Raises TickertoneError."""
+    posts, fault = feed_posts(data)
+    if fault and not posts:
+        raise TickertoneError(fault)
+    return list(post_lines(posts, settings or ReadingSettings()))
+
+
+def feed_posts(data: bytes) -> tuple[list[Post], str | None]:
+    """A feed's entries with their times as written, and what is wrong if it is no whole feed."""
+    import feedparser
+
+    if SITEMAP.search(data[:4096]):
+        return [], "a sitemap, not a feed: it only lists pages; give the site's RSS or Atom feed"
+    # Given bare bytes, feedparser would first try them as the name of a file.
+    feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
+    if not feed.get("version"):
+        return [], "not an RSS or Atom feed"
+    atom, lang = feed.version.startswith("atom"), feed.feed.get("language")
+    whole = re.search(rb"(rss|feed|RDF)\s*>", data[-1024:].replace(b"\0", b""))
+    fault = None if whole or not feed.bozo else "truncated: the feed ends early"
+    return [_post(entry, atom, lang) for entry in feed.entries], fault
+
+
+def _post(entry: Any, atom: bool, lang: str | None) -> Post:
+    # An Atom entry's text is as of `updated`, so any earlier time could look ahead.
+    names = ("updated", "published") if atom else ("published", "updated")
+    title, summary = _plain(entry, "title"), _plain(entry, "summary")
+    tags = [tag.term for tag in entry.get("tags", ()) if TICKER_SCHEME.search(tag.scheme or "")]
+    return Post(
+        id=entry.get("id") or entry.get("link") or "",
+        created_at=next((entry[name] for name in names if name in entry), ""),
+        text=joined(title, None if simple(summary) == simple(title) else summary),
+        lang=lang,
+        author=entry.get("author") or None,
+        tickers=tags or entry.get("nasdaq_tickers") or None,
+        source="rss",
+        news=True,
+    )
+
+
+def _plain(entry: Any, name: str) -> str:
+    """Text without tags. Feedparser has made HTML well formed; entities are decoded later."""
+    text = entry.get(name, "")
+    if entry.get(f"{name}_detail", {}).get("type") != "text/plain":
+        text = re.sub(r"</?(?:a|b|i|em|strong|span)\b[^<>]*>", "", text)
+        text = re.sub(r"<[/!a-zA-Z][^<>]*>", " ", text)
+    return " ".join(text.replace("&nbsp;", " ").split())
+
+
+def read_article(path: FilePath) -> Article:
+    """The article in a saved page, or at a URL that the user typed. Raises TickertoneError."""
+    with opened(path) as part:
+        page = part.read_all(MAX_RECORD_BYTES)
+    try:
+        return parse_article(page)
+    except TickertoneError as error:
+        raise TickertoneError(f"{part.origin}: {error}") from None
+
+
+def parse_article(page: bytes) -> Article:
+    """A page's article, without its menus and comments. For a link: `fetch(url).body`."""
+    import trafilatura
+
+    found: Any = trafilatura.bare_extraction(
+        page,
+        with_metadata=True,
+        include_comments=False,
+        include_tables=False,
+        # A date guessed from the text, or the first of several versions, could look ahead.
+        date_extraction_params={"extensive_search": False, "original_date": False},
+    )
+    if found is None or not found.text:
+        raise TickertoneError("no article text was found in the page")
+    return Article(found.title, found.text, found.date, found.author, found.url)
