@@ -5,7 +5,6 @@ Outside pytest: `with Kafka() as kafka: ...`, then use `kafka.address`.
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.data import CACHE
+from tests.support.databases import free_port
 from tickertone.settings.kafka import KafkaSettings
 
 VERSION = "4.1.1"
@@ -68,11 +68,6 @@ def class_path():
             if not jars.exists():
                 Path(folder, "target", "dependency").rename(jars)
     return f"{jars}/*"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Kafka:

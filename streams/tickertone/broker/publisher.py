@@ -36,6 +36,9 @@ class Publisher:
                 max_block_ms=timeout,
                 request_timeout_ms=int(min(30_000, timeout / 2)),
                 reconnect_backoff_max_ms=2000,
+                acks="all",
+                # Repeats are harmless, and an idempotent producer is useless after one refusal.
+                enable_idempotence=False,
                 batch_size=BATCH_BYTES,
                 linger_ms=20,
                 metrics_enabled=False,

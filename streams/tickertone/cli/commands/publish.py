@@ -1,0 +1,51 @@
+"""`tickertone publish`: archives to Kafka."""
+
+import click
+
+from tickertone.cli import kafka_options, options, output
+from tickertone.errors import TickertoneError
+from tickertone.settings import Settings
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@kafka_options.kafka
+@options.setting(
+    "--partitions", "kafka.partitions", type=int, help="If the topic is new.  [default: 6]"
+)
+@options.timezone
+@options.as_json
+@options.pass_settings
+def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
+    """Send archives to Kafka, for workers to store.
+
+    Reads whatever `replay` reads, and creates the topic if it is absent. Sending a post again
+    is harmless, so after a failure just run the command again.
+
+    \b
+    Example:
+      tickertone publish tweets.jsonl.zst --brokers localhost:9092
+    """
+    from tickertone.broker import MAX_RECORD_BYTES, Publisher
+    from tickertone.reading import Problem, input_size, read_chunks
+
+    problems: list[str] = []
+    size = input_size(files)
+    with Publisher(settings.kafka) as publisher, output.progress("Publishing", size) as advance:
+        for chunk in read_chunks(files, settings.reading, advance):
+            if isinstance(chunk, Problem):
+                problems.append(f"{chunk.origin}: {chunk.message}")
+                continue
+            problems += (
+                f"{chunk.origin}:{chunk.first + at}: not sent, over {MAX_RECORD_BYTES:,} bytes"
+                for at in publisher.send(chunk.records())
+            )
+    topic = settings.kafka.topic
+    if as_json:
+        output.print_json({"topic": topic, "published": publisher.delivered, "problems": problems})
+    elif publisher.delivered:
+        click.echo(f"Published {publisher.delivered:,} records to {topic}.")
+    for problem in problems[:-1]:
+        output.note(f"Error: {problem}")
+    if problems or not publisher.delivered:
+        raise TickertoneError(output.plain(problems[-1]) if problems else "no records to publish")

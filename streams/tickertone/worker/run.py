@@ -1,0 +1,142 @@
+"""Start a worker, keep watch over it, and stop it."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import uvloop
+
+from tickertone.broker import consumer_lag, ensure_topic
+from tickertone.errors import TickertoneError
+from tickertone.ingest import Ingest
+from tickertone.ingest.upkeep import Job
+from tickertone.settings import Settings
+from tickertone.store import Database
+from tickertone.store.refresh import refresh
+from tickertone.worker.agent import Agent
+from tickertone.worker.endpoints import listen, serving
+from tickertone.worker.faust_app import App
+from tickertone.worker.fetch import Place
+from tickertone.worker.logs import describe, start_logging
+from tickertone.worker.vitals import Vitals
+
+log = logging.getLogger(__name__)
+
+GRACE = 6  # Seconds from a signal or a crash to the end of the process, whatever hangs.
+PROBE_EVERY = 2
+REPORT_EVERY = 60
+
+
+def default_group(db: Database) -> str:
+    """Named for the database, so that a worker on another one cannot take its posts."""
+    return f"tickertone-{db.id}"
+
+
+def run_worker(
+    settings: Settings,
+    jobs: Callable[[Ingest], Sequence[Job]] = lambda ingest: (),
+    *,
+    until_caught_up: bool = False,
+) -> None:
+    """Consume until SIGTERM or SIGINT. This takes over the process: its log, signals and exit.
+
+    `jobs` makes periodic jobs to run beside the agent, once the database is open.
+    """
+    start_logging(settings.worker.log_format)
+    with listen(settings.worker) as listener:
+        ensure_topic(settings.kafka)
+        with Ingest(settings) as ingest, ingest.upkeep(*jobs(ingest)):
+            # Faust's consumer thread makes its own loop, so a loop factory would not reach it.
+            asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
+            asyncio.run(_work(settings, ingest, listener, until_caught_up))
+            if until_caught_up:
+                refresh(ingest.db)
+
+
+async def _work(
+    settings: Settings, ingest: Ingest, listener: socket.socket, until_caught_up: bool
+) -> None:
+    group = settings.worker.group or default_group(ingest.db)
+    host, port = listener.getsockname()[:2]
+    fields = {"topic": settings.kafka.topic, "group": group, "host": host, "port": port}
+    log.info(
+        "consuming %(topic)s as %(group)s; metrics on %(host)s:%(port)s",
+        fields,
+        extra={"fields": fields},
+    )
+    app = App(settings, group)
+    vitals = Vitals(settings.worker.silence)
+    done = asyncio.Event()
+
+    def on_stored(place: Place) -> None:
+        app.consumer.mark_durable(place)
+        if until_caught_up and place.caught_up:
+            done.set()
+
+    def on_signal() -> None:
+        log.info("stopping")
+        _exit_soon(0)
+        done.set()
+
+    async def run_app() -> None:
+        try:
+            await app.start()
+            await app.wait_until_stopped()
+        except Exception as error:
+            app.crash_reason = error
+        done.set()
+
+    app.agent(app.topic(settings.kafka.topic), name="ingest")(
+        Agent(ingest, vitals, on_stored).consume
+    )
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, on_signal)
+    threading.Thread(target=_keep_watch, args=(settings, group, vitals), daemon=True).start()
+    async with serving(listener, vitals, lambda: app.consumer.partitions):
+        running = asyncio.create_task(run_app())
+        await done.wait()
+        if failure := app.crash_reason:
+            while isinstance(failure, BaseExceptionGroup):
+                failure = failure.exceptions[0]
+            log.error("stopping: %s", describe(failure))
+            _exit_soon(1)
+        await app.stop()
+        running.cancel()
+    _report(vitals)
+    if failure:
+        raise TickertoneError("the worker failed; what it had not stored is still in Kafka")
+
+
+def _exit_soon(status: int) -> None:
+    """A thread stuck in the database cannot be stopped, and being killed loses nothing."""
+
+    def leave() -> None:
+        log.warning("not stopped after %d s, so leaving now; nothing is lost", GRACE)
+        os._exit(status)
+
+    timer = threading.Timer(GRACE, leave)
+    timer.daemon = True
+    timer.start()
+
+
+def _keep_watch(settings: Settings, group: str, vitals: Vitals) -> None:
+    """Ask Kafka for the lag, which the consumer stops learning just when it is held up."""
+    while True:
+        for _ in range(REPORT_EVERY // PROBE_EVERY):
+            time.sleep(PROBE_EVERY)
+            with suppress(TickertoneError), vitals.watching("kafka"):
+                vitals.lagging(consumer_lag(settings.kafka, group))
+            vitals.log_feed_change()
+        _report(vitals)
+
+
+def _report(vitals: Vitals) -> None:
+    totals = vitals.totals()
+    message = "since the start: %(read)d read, %(kept)d kept, %(mentions)d mentions"
+    log.info(message, totals, extra={"fields": totals})

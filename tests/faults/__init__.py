@@ -1,0 +1,1 @@
+"""Break workers, Postgres and Kafka while posts flow, then compare with a clean replay."""

@@ -1,0 +1,16 @@
+from tests.faults.kinds import KINDS, kill_worker_in_outage
+from tests.faults.proof import prove
+
+
+def test_one_fault_of_every_kind_loses_and_doubles_nothing():
+    verdict = prove(posts=20_000, faults=len(KINDS), seed=1)
+
+    assert verdict.mentions > 20_000
+    assert (verdict.lost, verdict.doubled, verdict.differing) == (0, 0, [])
+
+
+def test_the_proof_fails_when_offsets_are_committed_early():
+    verdict = prove(2000, 1, seed=1, kinds=[kill_worker_in_outage], module="tests.faults.hasty")
+
+    assert verdict.lost > 0
+    assert verdict.differing == ["sentiment", "mentions"]
