@@ -4,8 +4,9 @@ import io
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -16,7 +17,9 @@ BLOCK_BYTES = 2**20
 MAX_RECORD_BYTES = 32 * 2**20
 TOO_LONG = f"a record longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 MAX_WAIT_SECONDS = 2
-BETWEEN_RECORDS = re.compile(r"[][,\s]*")
+BETWEEN_RECORDS = re.compile(r"[][, \t\r\n]*")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,13 @@ def unreadable(detail: str, content: object = None) -> bytes:
 def line_chunks(part: Part) -> Iterator[Chunk]:
     """JSON Lines. If reading fails, the whole lines before the fault still come first."""
     first = 1
-    for data in _whole_lines(part):
+    for data in whole_lines(part):
         yield Chunk(part.origin, first, data)
         first += sum(1 for _ in io.BytesIO(data))
 
 
-def _whole_lines(part: Part) -> Iterator[bytes]:
+def whole_lines(part: Part) -> Iterator[bytes]:
+    """Blocks that end where a line does. A line over the limit is replaced, and never held."""
     ready: list[bytes | memoryview] = []  # Ends at a line's end.
     begun: list[bytes] = []  # The line after that.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
@@ -83,42 +87,50 @@ def _whole_lines(part: Part) -> Iterator[bytes]:
 
 def document_records(part: Part) -> Iterator[bytes]:
     """The entries of a JSON array, or values printed over several lines, in constant memory."""
-    stream = io.TextIOWrapper(part.stream, "utf-8", "surrogateescape")
+    blocks = batched(iter(lambda: part.stream.read1(BLOCK_BYTES), b""), CHUNK_BYTES)
     scan = json.JSONDecoder(strict=False).raw_decode
-    text, start, count = "", 0, 0
+    text, start, number, open_arrays = "", 0, 1, 0
     while True:
-        start = BETWEEN_RECORDS.match(text, start).end()  # type: ignore[union-attr]
+        gap = BETWEEN_RECORDS.match(text, start)[0]  # type: ignore[index]
+        start, open_arrays = start + len(gap), open_arrays + gap.count("[") - gap.count("]")
         try:
             end = scan(text, start)[1]
         except RecursionError:
-            raise ValueError(f"record {count + 1} is nested too deeply") from None
+            raise ValueError(f"JSON record {number} is nested too deeply") from None
         except json.JSONDecodeError as error:
-            pending = len(text) - start
-            if pending <= MAX_RECORD_BYTES and (more := stream.read(max(pending, 2**16))):
-                text, start = text[start:] + more, 0
+            if len(text) - start > MAX_RECORD_BYTES:
+                raise ValueError(f"JSON record {number} is broken, or {TOO_LONG}") from None
+            if more := next(blocks, None):
+                # Latin-1 keeps each byte as it is, whatever character a block ends in.
+                text, start = text[start:] + b"".join(more).decode("latin-1"), 0
                 continue
-            if not pending:
+            if start == len(text) and not open_arrays:
                 return
-            cause = f"broken or {TOO_LONG}" if pending > MAX_RECORD_BYTES else "truncated or broken"
-            raise ValueError(f"JSON record {count + 1} is {cause} ({error.msg})") from None
-        yield text[start:end].replace("\n", " ").encode("utf-8", "surrogateescape")
-        start, count = end, count + 1
+            raise ValueError(f"JSON record {number} is truncated or broken ({error.msg})") from None
+        yield text[start:end].replace("\n", " ").encode("latin-1")
+        start, number = end, number + 1
 
 
 def gathered(origin: str, records: Iterable[bytes], first: int = 1) -> Iterator[Chunk]:
-    """Put records into chunks. If reading fails, those before the fault still come first."""
-    lines: list[bytes] = []
-    size = 0
-    try:
-        for record in records:
-            lines.append(record)
-            size += len(record)
-            if size >= CHUNK_BYTES:
-                yield Chunk(origin, first, b"\n".join(lines))
-                lines, size, first = [], 0, first + len(lines)
-    except FILE_ERRORS:
-        if size:
-            yield Chunk(origin, first, b"\n".join(lines))
-        raise
-    if size:
+    for lines in batched(records, CHUNK_BYTES):
         yield Chunk(origin, first, b"\n".join(lines))
+        first += len(lines)
+
+
+def batched(items: Iterable[T], limit: int, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
+    """Lists of about `limit` in size. If reading fails, what came before the fault comes first."""
+    batch: list[T] = []
+    total = 0
+    try:
+        for item in items:
+            batch.append(item)
+            total += size(item)
+            if total >= limit:
+                yield batch
+                batch, total = [], 0
+    except FILE_ERRORS:
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -109,7 +110,8 @@ def read_article(path: FilePath) -> Article:
 
 def parse_article(page: bytes) -> Article:
     """A page's article, without its menus and comments. For a link: `fetch(url).body`."""
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # About SOCKS, for downloads that go unused.
+        import trafilatura
 
     found: Any = trafilatura.bare_extraction(
         page,

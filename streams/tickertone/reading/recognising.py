@@ -47,7 +47,7 @@ OWN = msgspec.json.Decoder(OnlyPost).decode
 
 
 def recognise(record: bytes, settings: ReadingSettings) -> tuple[Found, Shortcut | None]:
-    """Read any record. The shortcut reads others of its format in one pass, and refuses the rest."""
+    """Read any record. The shortcut reads others of its format in one pass, and no others."""
     try:
         try:
             return _read(record, settings, 0)
@@ -97,17 +97,19 @@ def _other(record: bytes, fields: dict[str, Raw], settings: ReadingSettings, dep
     layout = find_layout(tuple(fields), settings)
     if not layout.text and "action" in fields and "id" in fields:
         return msgspec.json.decode(record, type=Compliance).read()
-    if not (layout.text and layout.time):
-        for name in WRAPPERS:
-            if depth < MAX_WRAPPERS and (inner := bytes(fields.get(name, b""))).startswith(b"{"):
-                return _read(inner, settings, depth + 1)[0]
-    if not layout.time and not (layout.text and layout.id and "items" not in fields):
-        lists = [bytes(value) for name, value in fields.items() if name != "errors"]
-        if inner := max(filter(_is_list, lists), key=len, default=b""):
-            return _read(inner, settings, depth + 1)[0]
+    if not (layout.text and (layout.time or layout.id)) and depth < MAX_WRAPPERS:
+        values = {name: bytes(value) for name, value in fields.items() if name != "errors"}
+        wrapped = [
+            value
+            for name, value in values.items()
+            if (name in WRAPPERS and value.startswith(b"{"))
+            or (_is_list(value) and (name in WRAPPERS or not layout.id))
+        ]
+        if wrapped:
+            return _read(max(wrapped, key=len), settings, depth + 1)[0]
         if not layout.text and (name := next(filter(NOTICES.get, fields), None)):
             return [Skip(NOTICES[name])]
-        if not layout.text and b"[]" in lists:
+        if not layout.text and not layout.id and b"[]" in values.values():
             return [Skip("an empty page")]
     post = _post(flatten(msgspec.json.decode(record)), settings)
     if not post.id and "id" not in fields and layout.text + layout.time == ("text", "created_at"):

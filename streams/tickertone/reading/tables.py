@@ -9,28 +9,26 @@ from itertools import chain, islice
 import polars as pl
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.chunks import MAX_RECORD_BYTES, TOO_LONG
+from tickertone.reading.chunks import MAX_RECORD_BYTES, whole_lines
 from tickertone.reading.formats.layout import simple
-from tickertone.reading.streams import Part, as_utf8, buffered
+from tickertone.reading.streams import Part, as_utf8
 from tickertone.reading.text import FilePath, encoding_of, opened
 from tickertone.reading.times import date_order_of, parse_time
 
 SEPARATORS = ",\t;|"
 MAX_TITLE_ROWS = 30
-SAMPLE_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True)
 class Table:
-    """`first` is the number of the row after the header, as a spreadsheet would show it."""
+    """`first` is the number of the row after the header, as a spreadsheet would show it.
+
+    A row that cannot be split into the header's cells comes as a string that says why.
+    """
 
     header: tuple[str, ...]
     first: int
-    rows: Iterator[list[str]]
-
-    def is_filler(self, row: list[str]) -> bool:
-        """An empty row, or the header again, as when files are joined."""
-        return not "".join(row).strip() or _names(row) == self.header
+    rows: Iterator[list[str] | str]
 
 
 def read_table(path: FilePath, columns: Collection[str]) -> pl.DataFrame:
@@ -41,10 +39,10 @@ def read_table(path: FilePath, columns: Collection[str]) -> pl.DataFrame:
     with opened(path) as part:
         table = open_table(as_utf8(part), columns)
         width, rows = len(table.header), []
-        for number, row in enumerate(table.rows, table.first):
-            if any(row[width:]):
-                raise ValueError(f"row {number} has {len(row)} cells, but the header has {width}")
-            if not table.is_filler(row):
+        for row in table.rows:
+            if isinstance(row, str):
+                raise ValueError(row)
+            if row:
                 rows.append([cell.strip() or None for cell in row + [""] * width][:width])
     names = [
         name if name and name not in table.header[:index] else f"column {index + 1}"
@@ -69,10 +67,7 @@ def parse_dates(values: pl.Series, date_order: str | None = None) -> pl.Series:
 def open_table(part: Part, columns: Collection[str], encoding: str | None = None) -> Table:
     """Find the separator and header that name the most of `columns`, and stream what follows."""
     csv.field_size_limit(MAX_RECORD_BYTES)
-    sample = part.stream.read(SAMPLE_BYTES)
-    sample += part.stream.readline(SAMPLE_BYTES)
-    encoding = encoding or encoding_of(sample)
-    lines = chain(_lines(buffered(io.BytesIO(sample)), encoding), _lines(part.stream, encoding))
+    lines = _lines(part, encoding)
     top = list(islice(lines, MAX_TITLE_ROWS))
     known = {simple(name) for name in columns}
     _, _, skipped, separator = max(
@@ -85,24 +80,48 @@ def open_table(part: Part, columns: Collection[str], encoding: str | None = None
         key=lambda found: (*found[:2], top[found[2]].count(found[3])),
         default=(0, 0, 0, ","),
     )
-    rows = _rows(chain(top[skipped:], lines), separator, skipped)
-    return Table(_names(next(rows, [])), skipped + 2, rows)
+    header = _names(next(csv.reader(top[skipped:], delimiter=separator, skipinitialspace=True), []))
+    rows = _rows(chain(top[skipped + 1 :], lines), separator, header, skipped + 2)
+    return Table(header, skipped + 2, rows)
 
 
-def _lines(stream: io.BufferedReader, encoding: str) -> Iterator[str]:
-    text = io.TextIOWrapper(stream, encoding, "replace", newline="")
-    while line := text.readline(MAX_RECORD_BYTES):
-        if len(line) == MAX_RECORD_BYTES:
-            raise ValueError(TOO_LONG)
-        yield line
+def _lines(part: Part, encoding: str | None) -> Iterator[str]:
+    if encoding and "\n".encode(encoding) != b"\n":
+        encoding = "utf-8"  # `as_utf8` has converted UTF-16 already.
+    for block in whole_lines(part):
+        yield from io.StringIO(block.decode(encoding or encoding_of(block), "replace"), newline="")
 
 
-def _rows(lines: Iterator[str], separator: str, skipped: int) -> Iterator[list[str]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        yield from reader
-    except csv.Error as error:
-        raise ValueError(f"broken CSV at line {skipped + reader.line_num}: {error}") from None
+def _rows(
+    lines: Iterator[str], separator: str, header: tuple[str, ...], number: int
+) -> Iterator[list[str] | str]:
+    """An empty row, or the header again as when files are joined, comes as an empty list."""
+    taken: list[str] = []
+
+    def watched() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    # If not strict, a quote left open would swallow the rows after it without a word.
+    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        row: list[str] | None
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            sloppy = len(taken) == 1 and taken[0].count('"') % 2 == 0
+            row = next(csv.reader(taken, delimiter=separator)) if sloppy else None
+        if row is None:
+            yield f"a quote is not closed in lines {number} to {number + len(taken) - 1}"
+        elif "".join(row[len(header) :]).strip():
+            yield f"line {number} has {len(row)} cells, but the header has {len(header)}"
+        else:
+            yield row if "".join(row).strip() and _names(row) != header else []
+        number += len(taken)
+        taken.clear()
 
 
 def _names(row: list[str]) -> tuple[str, ...]:

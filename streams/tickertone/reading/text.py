@@ -33,11 +33,11 @@ def read_text(path: FilePath) -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8 or Windows-1252. Offered every code page, the detector misreads English."""
+    """UTF-8, unless only Windows-1252 fits. Left to rank them, the detector garbles emoji."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "cp1252"], threshold=10).best()
-    return best.encoding if best else "utf_8"
+    fits = from_bytes(data, cp_isolation=["utf_8", "cp1252"], threshold=float("inf"))
+    return "cp1252" if [fit.encoding for fit in fits] == ["cp1252"] else "utf_8"
 
 
 @contextmanager
