@@ -75,7 +75,7 @@ def test_imported_companies_are_matched_by_later_replays(cli, db_url):
 
 
 @pytest.mark.parametrize("listing", [NASDAQ, OTHER_LISTED])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_nasdaq_adds_only_new_common_stock(cli, listing, encoding):
     Path("listed.txt").write_text(listing, encoding, newline="\r\n")
     assert "Added 1 companies" in cli("tickers", "import", "listed.txt").stdout

@@ -38,6 +38,7 @@ def test_names(text, expected):
         ("Acme (Nasdaq: ACME; TSX: ACM) and NYSE:BRK-B", "ACM.TO ACME BRK.B"),
         ("Acme (NYSE American: ACME)", "ACME"),
         ("Acme (AMEX: ACME)", "ACME"),
+        ("Amex: Q3 was good", "AXP"),
         ("NASDAQ: UP AGAIN. Nasdaq:4100, NYSE: A good day", ""),
     ],
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.tickers.matching import BUNDLED, posts, tickers
+from tickertone.calendars.exchanges import BY_SUFFIX
 from tickertone.tickers import Watchlist, bundled_companies, canonical
 
 
@@ -30,6 +31,11 @@ from tickertone.tickers import Watchlist, bundled_companies, canonical
 )
 def test_cashtags(text, expected):
     assert tickers(text) == expected
+
+
+def test_every_exchange_with_a_calendar_has_its_suffix_read():
+    symbols = sorted(f"ACME.{suffix}" for suffix in BY_SUFFIX if suffix != "X")
+    assert tickers(" ".join(f"${each}" for each in symbols)).split() == symbols
 
 
 def test_cashtags_are_counted_once_each_and_names_not_at_all():

@@ -2,12 +2,11 @@
 
 import csv
 import re
-from pathlib import Path
 
 import msgspec
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.files import OPENERS
+from tickertone.reading import read_text
 
 # Where the issuer's name ends and Nasdaq's description of the security starts.
 SECURITY = re.compile(
@@ -26,8 +25,7 @@ class Filer(msgspec.Struct):
 
 def read_directory(path: str) -> list[tuple[str, str]]:
     """The symbol and legal name of each listing, in the file's order."""
-    with OPENERS.get(Path(path).suffix, open)(path, "rb") as stream:
-        text = stream.read().decode("utf-8-sig", "replace")
+    text = read_text(path)
     try:
         listings = _sec(text) if text.lstrip().startswith("{") else _nasdaq(text)
     except (msgspec.DecodeError, csv.Error) as error:

@@ -12,8 +12,9 @@ NOISE = re.compile(r"(?i)\s*[/\\](?!S\b).*|\s*\(.*?\)|^the\s|[,.]$|[^\w\s&',./-]
 # These make a company of any word before them. "Group" and "Limited" do not.
 LEGAL_FORM = re.compile(r"(?i)(.*?),? (inc|incorporated|corp|corporation|ltd|plc|llc)")
 ENDING = re.compile(
-    r"(?i)[\s,&]+(?:and )?(?:inc|incorporated|corp|corporation|ltd|limited|p\.?l\.?c|l\.?l\.?c|l\.?p"
-    r"|co|company|companies|cos|holdings?|group|s\.?a|n\.?v|ag|se|ab|asa|s\.?p\.?a|a[ /]s)\.?$"
+    r"(?i)[\s,&]+(?:and )?(?:inc|incorporated|corp|corporation|ltd|limited|p\.?l\.?c|l\.?l\.?c"
+    r"|co|company|companies|cos|holdings?|group"
+    r"|l\.?p|s\.?a|n\.?v|ag|se|ab|asa|s\.?p\.?a|a[ /]s)\.?$"
 )
 SAME_FORM = {"corp": "Corporation", "corporation": "Corp", "incorporated": "Inc"}
 
@@ -36,7 +37,8 @@ def new_companies(listings: Iterable[tuple[str, str]], known: Watchlist) -> dict
 
     ordinary = set(Path(__file__).with_name("ordinary_words.txt").read_text("utf-8").split())
     companies: dict[str, Company] = {}
-    for name, tickers in issuers.items():
+    # Five letters mark an over-the-counter line: an exchange listing has first claim on a name.
+    for name, tickers in sorted(issuers.items(), key=lambda each: len(each[1][0]) == 5):
         if any(each in known.companies for each in tickers) or tickers[0] in companies:
             continue
         full, bare = claim(*_full_names(name)), _bare(name)
@@ -50,7 +52,8 @@ def new_companies(listings: Iterable[tuple[str, str]], known: Watchlist) -> dict
 
 
 def _full_names(name: str) -> list[str]:
-    """
+    """The spellings that end in a legal form.
+
     >>> _full_names("GAP, INC"), _full_names("News Corp"), _full_names("On Holding AG")
     (['GAP, INC'], ['News Corp', 'News Corporation'], [])
     """
@@ -61,7 +64,8 @@ def _full_names(name: str) -> list[str]:
 
 
 def _bare(name: str) -> str:
-    """
+    """The name without its endings.
+
     >>> _bare("Sany Heavy Industries Co., Ltd")
     'Sany Heavy Industries'
     """

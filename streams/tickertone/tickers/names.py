@@ -86,15 +86,15 @@ class NameFinder:
                 continue
             row = bisect(starts, start) - 1
             low, high = starts[row], starts[row + 1] - 1
-            if high - low > NEAR:
+            if high - low > NEAR:  # Most posts are shorter, and this loop is hot.
                 low, high = max(low, start - NEAR), min(high, end + NEAR)
             if data[start - 1] != SPACE and _runs_from(data[low:start]):
                 continue
             if data[end] != SPACE and RUNS_ON.match(data[end:high].decode("utf-8", "ignore")):
                 continue
-            if spelling in LISTINGS and (listing := LISTING.match(data, end, high)):
-                if ticker := self._listed(written, listing):
-                    yield start, -listing.end(2), row, ticker, ticker
+            listing = LISTING.match(data, end, high) if spelling in LISTINGS else None
+            if listing and (ticker := self._listed(written, listing)):
+                yield start, -listing.end(2), row, ticker, ticker
                 continue
             before, after = folded[low:start], folded[end:high]
             for name in self._names[spelling]:
@@ -116,7 +116,8 @@ def _runs_from(before: bytes) -> bool:
 
 def _tag(data: bytes, spans: Iterable[tuple[int, int, str]]) -> pl.Series:
     """Where names overlap, the first and longest becomes the cashtag."""
-    pieces, done = [], 1
+    pieces: list[bytes] = []
+    done = 1
     for start, minus_end, ticker in spans:
         if start >= done:
             pieces += data[done:start], b"$", ticker.encode()

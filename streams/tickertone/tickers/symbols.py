@@ -4,8 +4,8 @@ import re
 
 # Yahoo's suffixes, so that a ticker's posts meet its prices.
 EXCHANGE_SUFFIXES = frozenset(
-    "AS AT AX BA BD BK BO BR CN CO DE F HE HK IC IR IS JK JO KL KQ KS L LS MC MI MX NE NS NZ OL PA"
-    " PR SA SG SI SN SR SS ST SW SZ T TA TO TW TWO V VI WA".split()
+    """AS AT AX BA BD BK BO BR CN CO DE F HE HK IC IL IR IS JK JO KL KQ KS L LS MC MI MX NE NS NZ
+    OL PA PR SA SG SI SN SR SS ST SW SZ T TA TO TW TWO V VI WA""".split()  # noqa: SIM905
 )
 US_SUFFIXES = frozenset({"N", "O", "OQ", "US"})  # As Reuters and Stooq write them.
 EXCHANGES = {
@@ -16,7 +16,7 @@ EXCHANGES = {
     **{"HKEX": ".HK", "TYO": ".T", "ETR": ".DE", "XETRA": ".DE", "CRYPTO": "-USD"},
 }
 # Coins whose bare symbol hardly ever means a stock. LTC, SOL and LINK often do.
-COINS = ("BTC", "ETH", "XRP", "DOGE", "ADA", "BNB", "SHIB", "USDT", "USDC")
+COINS = ("BTC", "ETH", "XRP", "DOGE", "ADA", "BNB", "SHIB", "AVAX", "XLM", "XMR", "USDT", "USDC")
 RUN_TOGETHER = {
     **{f"{root}{share}": f"{root}.{share}" for root in ("BRK", "BF") for share in "AB"},
     **{f"{coin}{quote}": f"{coin}-USD" for coin in COINS for quote in ("", "USD")},

@@ -14,6 +14,10 @@ from tickertone.tickers.renames import Renames
 from tickertone.tickers.symbols import canonical
 
 PAIR = ["row", "symbol"]
+OPTIONAL = pl.Schema(
+    dict.fromkeys(("target", "tickers", "author", "handle"), pl.String())
+    | {"posted_at": pl.Datetime("us", "UTC")}
+)
 
 
 @dataclass
@@ -84,11 +88,13 @@ class Watchlist:
 
     def tag_targets(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add `tagged` and `tag` to rows of `text`, and optionally `target` and `posted_at`."""
-        blank = dict.fromkeys(("target", "tickers", "author", "handle"), pl.String)
-        absent = {**blank, "posted_at": pl.Datetime("us", "UTC")}
         posts = rows.with_columns(
             pl.col("text").cast(pl.String).fill_null("").str.replace_all("\0", ""),
-            *(pl.lit(None, kind).alias(name) for name, kind in absent.items() if name not in rows),
+            *(
+                pl.lit(None, kind).alias(name)
+                for name, kind in OPTIONAL.items()
+                if name not in rows
+            ),
         )
         mentioned = set(self.match(posts).mentions.select("row", "ticker").iter_rows())
         texts, tags = posts["text"].to_list(), []
