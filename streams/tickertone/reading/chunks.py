@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tickertone.reading.streams import FILE_ERRORS, Part
+from tickertone.reading.archives import FILE_ERRORS
+from tickertone.reading.streams import Part
 
 CHUNK_BYTES = 8 * 2**20
-BLOCK_BYTES = 2**20
 MAX_RECORD_BYTES = 32 * 2**20
 TOO_LONG = f"a record longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 MAX_WAIT_SECONDS = 2
@@ -63,7 +63,7 @@ def whole_lines(part: Part) -> Iterator[bytes]:
     begun: list[bytes] = []  # The line after that.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
     try:
-        while block := part.stream.read1(BLOCK_BYTES):
+        for block in part.blocks:
             if end := block.rfind(b"\n") + 1:
                 start = block.find(b"\n") if length > MAX_RECORD_BYTES else 0
                 ready += [*begun, memoryview(block)[start:end]]
@@ -87,7 +87,7 @@ def whole_lines(part: Part) -> Iterator[bytes]:
 
 def document_records(part: Part) -> Iterator[bytes]:
     """The entries of a JSON array, or values printed over several lines, in constant memory."""
-    blocks = batched(iter(lambda: part.stream.read1(BLOCK_BYTES), b""), CHUNK_BYTES)
+    blocks = batched(part.blocks, CHUNK_BYTES)
     scan = json.JSONDecoder(strict=False).raw_decode
     text, start, number, open_arrays = "", 0, 1, 0
     while True:

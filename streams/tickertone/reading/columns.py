@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html.entities import html5
+from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
-from msgspec.structs import astuple
 
 from tickertone.reading.formats.base import Reason, Row, Skip
 from tickertone.reading.times import parse_times
@@ -59,8 +59,9 @@ def to_columns(rows: Sequence[Row], skips: Sequence[Skip], settings: ReadingSett
     for row in rows:
         if "&" in row.text:
             row.text = unescape(row.text)
-    columns = zip(*map(astuple, rows), strict=True)
-    frame = pl.DataFrame(dict(zip(ROW_SCHEMA, columns, strict=False)), ROW_SCHEMA)
+    frame = pl.DataFrame(
+        {name: list(map(attrgetter(name), rows)) for name in ROW_SCHEMA}, ROW_SCHEMA
+    )
     frame = _without_nul(frame).hstack(parse_times(frame["time"], settings))
     frame = frame.with_columns(
         english=pl.col("lang").str.contains(ENGLISH).fill_null(True),

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tickertone.errors import TickertoneError
-from tickertone.reading import streams
+from tickertone.reading.archives import (
+    FILE_ERRORS,
+    MAX_LAYERS,
+    decompressed,
+    describe,
+    is_hidden,
+    members,
+)
 from tickertone.reading.chunks import (
     MAX_RECORD_BYTES,
     Chunk,
@@ -17,7 +24,7 @@ from tickertone.reading.chunks import (
 )
 from tickertone.reading.news import markup_records
 from tickertone.reading.rows import csv_chunks, parquet_chunks
-from tickertone.reading.streams import FILE_ERRORS, MAX_LAYERS, Part, describe, is_hidden, is_url
+from tickertone.reading.streams import Part, as_utf8, is_url, open_input, without_secrets
 from tickertone.settings.reading import ReadingSettings
 
 # An array of objects, an object printed over several lines, or lines that end in a bare CR.
@@ -44,10 +51,10 @@ def read_chunks(
     """
     for path in expand(paths):
         try:
-            with streams.open_input(path, advance) as part:
+            with open_input(path, advance) as part:
                 yield from _read_part(part, settings, 0)
         except FILE_ERRORS as error:
-            origin = streams.without_secrets(path) if is_url(path) else path
+            origin = without_secrets(path) if is_url(path) else path
             yield Problem(origin, describe(error).removeprefix(f"{origin}: "))
 
 
@@ -83,14 +90,14 @@ def _files(path: Path) -> list[Path]:
 
 def _read_part(part: Part, settings: ReadingSettings, depth: int) -> Iterator[Chunk | Problem]:
     try:
-        part = streams.decompressed(part)
-        members = streams.members(part)
-        if members is None:
+        part = decompressed(part)
+        inside = members(part)
+        if inside is None:
             yield from _read_content(part, settings)
         elif depth == MAX_LAYERS:
             raise ValueError(f"archives nested more than {MAX_LAYERS} deep")
         else:
-            for member in members:
+            for member in inside:
                 yield from _read_part(member, settings, depth + 1)
     except FILE_ERRORS as error:
         yield Problem(part.origin, describe(error))
@@ -103,7 +110,7 @@ def _read_content(part: Part, settings: ReadingSettings) -> Iterator[Chunk]:
         return parquet_chunks(part, settings)
     if MARKUP.match(head[:256].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")):
         return gathered(part.origin, markup_records(part.read_all(MAX_RECORD_BYTES), settings))
-    part = streams.as_utf8(part)
+    part = as_utf8(part)
     head, suffix = part.head(), SUFFIX.search(part.origin)
     kind = suffix.lastgroup if suffix else None
     if DOCUMENT.match(head):

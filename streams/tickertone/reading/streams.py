@@ -1,93 +1,81 @@
-"""Open any input as plain bytes: files, URLs and stdin, compressed or in archives."""
+"""Open a file, a URL or stdin as blocks of bytes."""
 
-import bz2
-import gzip
+import codecs
 import io
 import json
-import lzma
 import re
 import select
 import sys
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import IO, Any
 
-from tickertone.errors import TickertoneError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-MAX_LAYERS = 6
+BLOCK_BYTES = 4 * 2**20
 HEAD_BYTES = 2**16
-LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Pushshift's dumps need it.
-DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
-    (b"\x1f\x8b",): gzip.open,
-    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
-    (b"\xfd7zXZ\0",): lzma.open,
-    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): lambda file: zstd.open(file, options=LONG_WINDOW),
-}
-# What reading a damaged, missing or unsuitable file can raise.
-FILE_ERRORS = (
-    *(OSError, EOFError, ValueError, TickertoneError, NotImplementedError),
-    *(zlib.error, lzma.LZMAError, zstd.ZstdError, tarfile.TarError, zipfile.BadZipFile),
-)
+MAX_UNSEEKABLE_BYTES = 2**30
 
 
-@dataclass(frozen=True)
+@dataclass
 class Part:
     """One stream of bytes. `idle` says whether a pipe has nothing more to give just now."""
 
     origin: str
-    stream: io.BufferedReader
+    blocks: Iterator[bytes]
     idle: Callable[[], bool] = lambda: False
+    file: IO[bytes] | None = None
 
     def head(self) -> bytes:
-        return self.stream.peek(HEAD_BYTES)
+        """The first bytes, which stay to be read."""
+        block = next(self.blocks, b"")
+        self.blocks = chain([block], self.blocks) if block else self.blocks
+        return block[:HEAD_BYTES]
 
     def read_all(self, limit: int) -> bytes:
-        blocks = []
-        while block := self.stream.read(2**20):
-            blocks.append(block)
-            if len(blocks) * 2**20 > limit:
+        data = io.BytesIO()
+        for block in self.blocks:
+            if data.write(block) and data.tell() > limit:
                 raise ValueError(f"larger than the limit of {limit >> 20} MiB")
-        return b"".join(blocks)
+        return data.getvalue()
 
-    def seekable(self) -> io.BufferedIOBase:
-        """For formats whose index is at the end. Only a plain file is left on disk."""
-        return self.stream if self.stream.seekable() else io.BytesIO(self.read_all(2**30))
-
-
-class Tap(io.RawIOBase):
-    """Passes on whatever its source has ready, so that a later fault loses none of it."""
-
-    def __init__(self, source: Any, advance: Callable[[int], None] | None = None) -> None:
-        self.source, self.advance = source, advance
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size: int = self.source.readinto1(buffer)
-        if self.advance:
-            self.advance(size)
-        return size
-
-    def seekable(self) -> bool:
-        return self.advance is not None and self.source.seekable()
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return int(self.source.seek(offset, whence))
+    def seekable(self) -> IO[bytes]:
+        """For formats whose index is at the end. All but a plain file are held in memory."""
+        if self.file and self.file.seekable():
+            self.file.seek(0)
+            return self.file
+        return io.BytesIO(self.read_all(MAX_UNSEEKABLE_BYTES))
 
 
-def buffered(source: Any, advance: Callable[[int], None] | None = None) -> io.BufferedReader:
-    return io.BufferedReader(Tap(source, advance), HEAD_BYTES)
+class _Watched(io.FileIO):
+    advance: Callable[[int], None]
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        self.advance(len(data))
+        return data
+
+
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, BLOCK_BYTES), b"")
+
+
+@contextmanager
+def open_input(path: str, advance: Callable[[int], None] = lambda amount: None) -> Iterator[Part]:
+    """Open a file, a URL that the user typed, or stdin (`-`). `advance` counts a file's bytes."""
+    if is_url(path):
+        from tickertone.reading.fetching import fetch
+
+        yield Part(without_secrets(path), blocks_of(io.BytesIO(fetch(path, typed=True).body)))
+    elif path == "-":
+        # Unbuffered, a read returns what has arrived rather than wait for a whole block.
+        stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        yield Part("stdin", blocks_of(stdin), partial(_idle, stdin))
+    else:
+        with _Watched(path) as file:
+            file.advance = advance
+            yield Part(path, blocks_of(file), partial(_idle, file), file)
 
 
 def is_url(path: str) -> bool:
@@ -103,19 +91,16 @@ def without_secrets(url: str) -> str:
     return re.sub(r"(?<=//)[^/?#]*@|[?#].*", "", url)
 
 
-@contextmanager
-def open_input(path: str, advance: Callable[[int], None] = lambda amount: None) -> Iterator[Part]:
-    """Open a file, a URL that the user typed, or stdin (`-`)."""
-    if is_url(path):
-        from tickertone.reading.fetching import fetch
-
-        body = fetch(path, typed=True).body
-        yield Part(without_secrets(path), buffered(io.BytesIO(body), advance))
-    elif path == "-":
-        yield Part("stdin", buffered(sys.stdin.buffer, advance), lambda: _idle(sys.stdin))
-    else:
-        with Path(path).open("rb") as file:
-            yield Part(path, buffered(file, advance), lambda: _idle(file))
+def as_utf8(part: Part) -> Part:
+    """Drop a byte-order mark, and convert the UTF-16 that Windows programs write."""
+    encoding = json.detect_encoding(part.head())
+    if encoding == "utf-8-sig":
+        blocks = chain([next(part.blocks).removeprefix(codecs.BOM_UTF8)], part.blocks)
+        return Part(part.origin, filter(None, blocks), part.idle)
+    if encoding != "utf-8":
+        texts = codecs.iterdecode(part.blocks, encoding, "replace")
+        return Part(part.origin, map(str.encode, texts), part.idle)
+    return part
 
 
 def _idle(file: Any) -> bool:
@@ -123,78 +108,3 @@ def _idle(file: Any) -> bool:
         return not select.select([file], [], [], 0.2)[0]
     except (OSError, ValueError):  # Windows cannot wait on a pipe.
         return False
-
-
-def decompressed(part: Part) -> Part:
-    """Undo any compression, known by its first bytes rather than by the file's name."""
-    for _ in range(MAX_LAYERS):
-        head = part.head()
-        opener = next((f for magic, f in DECOMPRESSORS.items() if head.startswith(magic)), None)
-        if opener is None:
-            return part
-        part = replace(part, stream=buffered(opener(part.stream)))
-    raise ValueError(f"compressed more than {MAX_LAYERS} times over")
-
-
-def members(part: Part) -> Iterator[Part] | None:
-    """The files inside a zip or a tar; None for anything else."""
-    head = part.head()
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zip_members(part)
-    return _tar_members(part) if head[257:263] in (b"ustar\0", b"ustar ") else None
-
-
-def is_hidden(name: str) -> bool:
-    """Whether this is one of the files that systems and tools leave beside the data."""
-    parts = PurePosixPath(name).parts
-    return any(part != ".." and part.startswith((".", "__MACOSX", "_SUCCESS")) for part in parts)
-
-
-def _zip_members(part: Part) -> Iterator[Part]:
-    with zipfile.ZipFile(part.seekable()) as archive:
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise ValueError("an office document: save it as CSV")
-        for member in archive.infolist():
-            if member.flag_bits & 1:
-                raise ValueError("the zip needs a password: unpack it first")
-            if not member.is_dir() and not is_hidden(member.filename):
-                with archive.open(member) as file:
-                    yield Part(f"{part.origin}/{member.filename}", buffered(file))
-
-
-def _tar_members(part: Part) -> Iterator[Part]:
-    with tarfile.open(fileobj=part.stream, mode="r|", bufsize=HEAD_BYTES) as archive:
-        for member in archive:
-            if member.isfile() and not is_hidden(member.name):
-                yield Part(f"{part.origin}/{member.name}", buffered(archive.extractfile(member)))
-
-
-def as_utf8(part: Part) -> Part:
-    """Drop a byte-order mark, and convert the UTF-16 that Windows programs write."""
-    encoding = json.detect_encoding(part.head())
-    if encoding == "utf-8-sig":
-        part.stream.read(3)
-    elif encoding != "utf-8":
-        return replace(part, stream=buffered(_Recoded(part.stream, encoding)))
-    return part
-
-
-class _Recoded:
-    def __init__(self, stream: io.BufferedReader, encoding: str) -> None:
-        self.text = io.TextIOWrapper(stream, encoding, "replace", newline="")
-
-    def readinto1(self, buffer: Any) -> int:
-        data = self.text.read(len(buffer) // 4).encode()
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def describe(error: Exception) -> str:
-    """One of `FILE_ERRORS` as a user should read it."""
-    if isinstance(error, EOFError | tarfile.ReadError):
-        return "truncated: the archive ends early"
-    if isinstance(error, zipfile.BadZipFile):
-        return f"a truncated or damaged zip ({error})"
-    if isinstance(error, zlib.error | lzma.LZMAError | zstd.ZstdError | gzip.BadGzipFile):
-        return f"the archive is damaged ({error})"
-    return (isinstance(error, OSError) and error.strerror) or str(error)

@@ -5,15 +5,8 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.streams import (
-    FILE_ERRORS,
-    Part,
-    as_utf8,
-    decompressed,
-    describe,
-    members,
-    open_input,
-)
+from tickertone.reading.archives import FILE_ERRORS, decompressed, describe, members
+from tickertone.reading.streams import Part, as_utf8, open_input
 
 MAX_FILE_BYTES = 256 * 2**20
 FilePath = str | PathLike[str]
