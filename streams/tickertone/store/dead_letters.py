@@ -1,8 +1,11 @@
 """Records that were set aside, with their bytes, their place and the reason."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
 
 import polars as pl
+from msgspec import Meta, Struct
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.pipeline.batch import DeadLetter
@@ -12,6 +15,23 @@ from tickertone.store.transaction import Transaction
 
 LETTER = {**dict.fromkeys(["id", "origin", "reason", "detail"], pl.String), "raw": pl.Binary}
 STORED = {**LETTER, "stored_at": TIME}
+
+
+class ListedLetter(Struct):
+    """A record that was set aside, as `dead-letters list --json` prints it."""
+
+    id: str
+    origin: Annotated[str, Meta(description="A file and line, or a topic, partition and offset.")]
+    reason: Literal["malformed", "future", "failed"]
+    detail: str
+    raw: Annotated[str | None, Meta(description="The record as text; null for a tombstone.")]
+    raw_base64: Annotated[bytes | None, Meta(description="Its exact bytes.")]
+    stored_at: datetime
+
+    @classmethod
+    def of(cls, row: dict[str, Any]) -> Self:
+        text = None if row["raw"] is None else row["raw"].decode(errors="replace")
+        return cls(**row | {"raw": text, "raw_base64": row["raw"]})
 
 
 def letter_rows(letters: Sequence[DeadLetter]) -> pl.DataFrame:

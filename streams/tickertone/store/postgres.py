@@ -35,7 +35,7 @@ EVICT_STALLED_WRITER = f"""
 SELECT pg_terminate_backend(a.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
 WHERE l.locktype = 'advisory' AND l.objid = {WRITE_LOCK} AND l.granted
   AND a.datname = current_database() AND a.usename = current_user AND a.wait_event_type = 'Client'
-  AND a.state_change < now() - interval '{STALLED_SECONDS} s'"""
+  AND a.state_change < now() - make_interval(secs => %s)"""
 
 TYPES: dict[type[pl.DataType], str] = {
     pl.Binary: "bytea",
@@ -70,7 +70,7 @@ def begin(connection: Connection, write: bool) -> Transaction:
             if not isinstance(error.orig, LockNotAvailable):
                 raise
             connection.rollback()
-            run(EVICT_STALLED_WRITER)
+            run(EVICT_STALLED_WRITER, (STALLED_SECONDS,))
             connection.rollback()
 
 

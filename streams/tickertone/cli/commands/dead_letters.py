@@ -1,8 +1,7 @@
 """`tickertone dead-letters`."""
 
-from base64 import b64encode
-
 import click
+from msgspec import to_builtins
 
 from tickertone.cli import options
 from tickertone.cli.output import plain, print_json
@@ -40,17 +39,13 @@ def list_letters(
       tickertone dead-letters list --json
     """
     from tickertone.store import open_database
-    from tickertone.store.dead_letters import pages_of_letters
+    from tickertone.store.dead_letters import ListedLetter, pages_of_letters
 
     with open_database(settings.db) as db:
         for page in pages_of_letters(db, reason, ids):
             for letter in page.iter_rows(named=True):
-                raw = letter["raw"]
                 if as_json:
-                    letter["raw"] = None if raw is None else raw.decode(errors="replace")
-                    print_json(
-                        {**letter, "raw_base64": None if raw is None else b64encode(raw).decode()}
-                    )
+                    print_json(to_builtins(ListedLetter.of(letter)))
                 else:
                     click.echo(plain("{id}  {origin}  {reason}: {detail}".format_map(letter)))
 

@@ -1,5 +1,6 @@
 """The schema, as Alembic migrations named `NNNN_subject.py`."""
 
+from io import StringIO
 from pathlib import Path
 from uuid import uuid4
 
@@ -29,11 +30,26 @@ def revision(tx: Transaction) -> str | None:
 
 def upgrade(tx: Transaction) -> None:
     """Bring the schema up to date. Under the write lock, so a second starter finds it done."""
+    if tx.connection.dialect.name == "postgresql":
+        encoding = tx.scalar("SHOW server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise TickertoneError(f"a {encoding} database cannot hold emoji: create it as UTF8")
+    _run_alembic(connection=tx.connection)
+    if get_state(tx, "id") is None:
+        put_state(tx, "id", uuid4().hex)
+
+
+def schema_sql() -> str:
+    """What the migrations run on an empty Postgres."""
+    script = StringIO()
+    _run_alembic(script, dialect_name="postgresql")
+    return script.getvalue()
+
+
+def _run_alembic(script: StringIO | None = None, **attributes: object) -> None:
     from alembic import command
     from alembic.config import Config
 
-    config = Config(attributes={"connection": tx.connection})
+    config = Config(attributes=attributes, output_buffer=script)
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    command.upgrade(config, "head")
-    if get_state(tx, "id") is None:
-        put_state(tx, "id", uuid4().hex)
+    command.upgrade(config, "head", sql=script is not None)

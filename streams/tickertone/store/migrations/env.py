@@ -1,12 +1,8 @@
-"""Alembic runs this with the connection of a transaction that is already open."""
+"""Alembic runs this with an open transaction's connection, or with a dialect to write SQL for."""
 
 from alembic import context
 
 from tickertone.store.migrations import VERSION_TABLE
 
-context.configure(
-    context.config.attributes.get("connection"),
-    version_table=VERSION_TABLE,
-    dialect_name="postgresql",
-)
+context.configure(version_table=VERSION_TABLE, **context.config.attributes)
 context.run_migrations()

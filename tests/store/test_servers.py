@@ -1,0 +1,106 @@
+"""The database as a server: roles, TLS, outages and frozen writers."""
+
+import subprocess
+from uuid import uuid4
+
+import psycopg2
+import pytest
+
+from tests.support.databases import Postgres, free_port, run_sql
+from tests.support.posts import post
+from tickertone.errors import DatabaseUnavailable, TickertoneError
+from tickertone.store import open_database, postgres
+from tickertone.store.relations import RELATIONS
+
+
+@pytest.fixture(scope="module")
+def tls_server():
+    server = Postgres(ssl="on")
+    key, certificate = server.data / "server.key", server.data / "server.crt"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1"
+    subprocess.run(
+        [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    server.own(key)
+    rules = "hostssl all postgres 127.0.0.1/32 trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n"
+    (server.data / "pg_hba.conf").write_text(rules)
+    with server:
+        yield server
+
+
+def test_tls_is_set_in_the_url(tls_server, make_pipeline):
+    url = tls_server.new_database()
+    verified = make_pipeline(f"{url}?sslmode=verify-full&sslrootcert={tls_server.data}/server.crt")
+
+    assert verified.feed(post(1, "$A good")).kept == 1
+    with pytest.raises(TickertoneError, match=r"no encryption|SSL off"):
+        open_database(f"{url}?sslmode=disable")
+
+
+def test_the_reader_role_reads_every_relation_and_writes_nothing(tls_server, cli, monkeypatch):
+    url, role = tls_server.new_database(), f"reader_{uuid4().hex}"
+    monkeypatch.setenv("TICKERTONE_READER_PASSWORD", "it's-secret")
+    for _ in range(2):
+        cli("grant", role, "--db", url)
+    reader = url.replace("postgres@", f"{role}:it's-secret@")
+
+    for relation in RELATIONS:
+        assert cli("export", relation, "--db", reader).stdout.startswith("ticker,")
+    for statement in "DELETE FROM prices", "UPDATE mentions SET text = ''", "TABLE dead_letters":
+        with pytest.raises(psycopg2.errors.InsufficientPrivilege):
+            run_sql(reader, statement)
+
+
+def test_writing_goes_on_after_an_outage(tls_server, make_pipeline):
+    pipeline = make_pipeline(tls_server.new_database())
+    tls_server.stop("immediate")
+    try:
+        with pytest.raises(DatabaseUnavailable):
+            pipeline.write(post(1, "$A good"))
+    finally:
+        tls_server.start()
+
+    assert pipeline.feed(post(1, "$A good")).kept == 1
+
+
+def test_a_frozen_writer_loses_the_lock_and_its_transaction(
+    postgres_url, make_pipeline, monkeypatch
+):
+    monkeypatch.setattr(postgres, "STALLED_SECONDS", 1)
+    frozen, other = make_pipeline(postgres_url), make_pipeline(postgres_url)
+
+    with pytest.raises(DatabaseUnavailable), frozen.db.write() as tx:
+        tx.execute("INSERT INTO prices (ticker, day) VALUES ('A', '2024-01-02')")
+        assert other.feed(post(1, "$A good")).kept == 1
+
+    assert other.rows("prices").is_empty()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@127.0.0.1:{port}/x",
+        "postgresql://me@127.0.0.1:{port}/x?password=hunter2",
+        "postgresql://me:a@hunter2@127.0.0.1:{port}/x",
+        "postgresql://me:hunter2@127.0.0.1:port/x",
+        "mysql://me:hunter2@127.0.0.1/x",
+        "host=127.0.0.1 password=hunter2",
+    ],
+)
+def test_an_unusable_database_gets_one_line_without_the_password(cli, url):
+    message = cli("migrate", "--db", url.format(port=free_port()), code=1).stderr
+    assert message.count("\n") == 1
+    assert "hunter2" not in message
+
+
+def test_a_database_from_a_newer_release_is_refused(db_url):
+    with open_database(db_url, write=True) as db, db.write() as tx:
+        tx.execute("UPDATE tickertone_version SET version_num = '9999'")
+    with pytest.raises(TickertoneError, match="newer tickertone"):
+        open_database(db_url, write=True)
+
+
+def test_a_file_that_is_not_a_database_is_left_alone(cli, tmp_path):
+    (tmp_path / "notes.txt").write_text("not a database, but important\n" * 20)
+    assert "not a database" in cli("migrate", "--db", "notes.txt", code=1).stderr
+    assert (tmp_path / "notes.txt").read_text() == "not a database, but important\n" * 20
