@@ -1,0 +1,1 @@
+"""Earnings calls as argumentation graphs, and the analysts' recommendations that follow them."""

@@ -1,0 +1,1 @@
+"""Learn the recommendation that follows a call from the call's scores."""
