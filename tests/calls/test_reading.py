@@ -79,6 +79,8 @@ def test_every_layout_gives_the_same_call(layout):
         (seeking_alpha, "Unidentified Analyst", "Unknown Speaker"),
         (seeking_alpha, "In June.", "In June.\n[Technical Difficulty]\nEnd of Q&A"),
         (seeking_alpha, r"\n", "\r\n\r\n"),
+        (seeking_alpha, "Unidentified Analyst", "Analyst for Ida Vance - Northfield Capital"),
+        (street_events, "What drove", '<Sync id="L9"time="00:10:02"/>What drove'),
         (street_events, "Questions and Answers", ""),
         (street_events, "Questions and Answers", "q-and-a"),
         (street_events, r"(?m)^[-=]+$", ""),

@@ -12,7 +12,7 @@ from tickertone.calls.layouts.draft import OFFICER, Draft, Speech, name_key
 from tickertone.calls.transcript import Participant, Role, Turn
 
 OPERATOR = re.compile(r"(conference)?(call)?(operator|moderator|facilitator)|editor")
-NAMELESS = re.compile(r"unidentified|unknown|unverified|analyst$")
+NAMELESS = re.compile(r"unidentified|unknown|unverified|analyst")
 FROM_COMPANY = re.compile(r"company|corporate|executive|representative|management")
 FROM_OUTSIDE = re.compile(r"analyst|attendee|audience|caller|participant|shareholder")
 CALLS_ON_ANALYST = re.compile(

@@ -11,7 +11,7 @@ LABEL = re.compile(
     r"(?:(?P<side>[QA]) ?[-–—] ?)?(?P<name>.{1,60}?)(?:(?: [-–—]+ ?|[-–—]+ |[–—])(?P<title>.+))?"
 )
 SIDES: dict[str | None, Role] = {"Q": "analyst", "A": "executive"}
-PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "van", "von"}
+PARTICLE = re.compile(r"al|bin|d[aeiu]|de[lnr]|l[ae]|v[ao]n|for")  # "Analyst for Ann Lee".
 NAME_WORD = re.compile(r"[^\W\d][\w'’-]*|(?:\w\.)+|(?:Dr|Jr|Mrs?|Ms|Sr|St)\.|\(\w+\)")
 NOT_SPEECH = re.compile(r"(?i)presentation|prepared remarks|end of q ?& ?a|call (start|end):.*")
 PAGE_FOOTER = re.compile(r"(?im)^1\s+V\. Bearish\s*$|^Copyright policy:")
@@ -95,7 +95,8 @@ def _is_name(text: str) -> bool:
     """
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace(", Jr", " Jr").split()
     return 2 <= len(words) <= 6 and all(
-        word in PARTICLES or (NAME_WORD.fullmatch(word) and not word[0].islower()) for word in words
+        PARTICLE.fullmatch(word) or (NAME_WORD.fullmatch(word) and not word[0].islower())
+        for word in words
     )
 
 

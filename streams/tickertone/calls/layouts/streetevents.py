@@ -13,6 +13,7 @@ from tickertone.calls.transcript import Participant, Role
 TURN = re.compile(r"(?P<name>[^,]{1,120}?) ?(?:,(?P<title>.{0,300}))? \[\d{1,4}\]")
 FIRST_TURN = re.compile(r"(?m)[ \t]\[[12]\][ \t\r]*$")
 RULE = re.compile(r"[-=]{5,}")
+AUDIO_MARK = re.compile(r"<Sync [^<>]*>")
 BANNER = re.compile(r"StreetEvents|V E R S I O N")
 BODY_HEADING = re.compile(r"(?i)presentation|transcript|overview|financial data")
 FOOTER = re.compile(r"(?i)definitions|disclaimer")
@@ -28,7 +29,7 @@ def recognises(text: str) -> bool:
 def read(text: str) -> Draft:
     if OUTLINE_HEADING in text:
         text = OUTLINE_SUBPOINT.sub("", text)  # A point and those under it are one paragraph.
-    lines = [line for line in lines_of(text) if not RULE.fullmatch(line)]
+    lines = [line for line in lines_of(AUDIO_MARK.sub("", text)) if not RULE.fullmatch(line)]
     lists = next((n for n, line in enumerate(lines) if list_role(line) or _opens_body(line)), 0)
     body = next((n for n, line in enumerate(lines) if _opens_body(line)), 0)
     draft = read_header([line for line in lines[:lists] if not BANNER.search(line)])
