@@ -36,3 +36,13 @@ def market(seed, tickers=6, days=250, lag=0, effect=0.0, tangled=False, silent=0
         },
         nan_to_null=True,
     ).with_columns(next_return=pl.col("day_return").shift(-1).over("ticker"))
+
+
+def tally_of(days):
+    """One post for each day that had any, scored at the day's mean."""
+    return days.select("scorer", "ticker", "day", score="mean", posts=1).drop_nulls()
+
+
+def assert_rare(alarms):
+    """No more than the stated 5%, plus the two standard errors by which a sample may exceed it."""
+    assert np.mean(alarms) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(alarms))

@@ -17,16 +17,19 @@ def event_study(days: pl.DataFrame, *, spike: float = SPIKE, alpha: float = ALPH
     own day, so that overlapping windows are not taken for fresh evidence.
     """
     by = ["scorer", "direction"]
+    day, has_z = pl.col("day"), pl.col("z").is_not_null()
+    # Prices may go back decades before the first post, when the usual return was another.
+    followed = day.is_between(day.filter(has_z).min(), day.filter(has_z).max())
     days = days.sort(*SERIES, "day").with_columns(
         position=pl.int_range(pl.len()),
-        abnormal=pl.col("day_return") - pl.col("day_return").mean().over(SERIES),
+        abnormal=pl.col("day_return") - pl.col("day_return").filter(followed).mean().over(SERIES),
     )
     spikes = (
         days.filter(pl.col("z").abs() > spike, pl.col("abnormal").is_not_null())
         .with_columns(
             direction=pl.when(pl.col("z") > 0).then(pl.lit("up")).otherwise(pl.lit("down"))
         )
-        .filter(pl.col("day").n_unique().over(by) >= MIN_SPIKE_DAYS)
+        .filter(day.n_unique().over(by) >= MIN_SPIKE_DAYS)
         .select(*SERIES, "direction", "position")
     )
     returns = days.select(*SERIES, "position", "day", "abnormal").drop_nulls()

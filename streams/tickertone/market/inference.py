@@ -17,28 +17,25 @@ ALPHA = 0.05  # The chance that a report on unrelated data calls anything signif
 SERIES = ["scorer", "ticker"]
 
 
-def standard_error(errors: pl.Series, waves: int) -> float:
-    """The standard deviation of the sum of `errors`, which are in day order."""
-    slowest = dct(errors.to_numpy(), norm="ortho")[1 : waves + 1]
-    return float(np.sqrt(len(errors) * np.mean(slowest**2)))
-
-
-def ratio(daily: pl.DataFrame, by: Sequence[str], *, persistent: bool = False) -> pl.DataFrame:
+def ratio(daily: pl.DataFrame, by: Sequence[str], *, slope: bool = False) -> pl.DataFrame:
     """Estimate sum(`total`) / sum(`weight`) for each group, from its rows, one a day and in order.
 
-    Returns `by`, `estimate`, its standard `error` and that error's `degrees` of freedom. Errors
-    that are `persistent` over weeks, as moods are and returns are not, need slower waves.
+    Returns `by`, `estimate`, its standard `error` and that error's `degrees` of freedom. A mood's
+    `slope` needs slower waves, since moods last for weeks, and fitting the line uses up two.
     """
+    slower, spent = (4, 2) if slope else (1, 0)
     total, weight = pl.col("total"), pl.col("weight").cast(pl.Float64)
     estimate = total.sum() / weight.sum()
     days = weight.sum() ** 2 / (weight**2).sum()  # Fewer than it seems when a few days dominate.
     groups = daily.group_by(by).agg(
         estimate=estimate,
         error=(total - estimate * weight) / weight.sum(),
-        degrees=(days ** (2 / 3) / (4 if persistent else 1)).clip(1).cast(pl.Int64, strict=False),
+        degrees=(days ** (2 / 3) / slower).clip(3).cast(pl.Int64),
     )
-    groups = groups.drop_nulls("degrees")
-    errors = map(standard_error, groups["error"], groups["degrees"])
+    errors = []
+    for daily_errors, degrees in zip(groups["error"], groups["degrees"], strict=True):
+        waves = dct(daily_errors.to_numpy(), norm="ortho")[1 : 1 + degrees + spent]
+        errors.append(np.sqrt(len(daily_errors) * np.sum(waves**2) / degrees))
     return groups.with_columns(error=pl.Series(errors, dtype=pl.Float64))
 
 

@@ -59,7 +59,8 @@ def score_calls(
     """Compare `walk_forward`'s hit rate with each baseline's, on the same days.
 
     A row per `scorer`, (`ticker`) and `baseline`, with `calls`, `accuracy`, `baseline_accuracy`,
-    their difference `edge`, and its `low`, `high`, `p_value` and `significant`.
+    their difference `edge`, and its `low`, `high`, `p_value` and `significant`. A win has to be
+    over every baseline, so the correction is for the scorers and tickers alone.
     """
     by = SERIES if by_ticker else ["scorer"]
     hits = (
@@ -76,7 +77,5 @@ def score_calls(
             baseline_accuracy=pl.col(baseline).mean(),
         )
         daily = daily_totals(hits, by, pl.col("sentiment") - pl.col(baseline))
-        edges.append(rates.join(ratio(daily, by), on=by))
-    return (
-        with_intervals(pl.concat(edges), alpha).rename({"estimate": "edge"}).sort(*by, "baseline")
-    )
+        edges.append(with_intervals(rates.join(ratio(daily, by), on=by), alpha))
+    return pl.concat(edges).rename({"estimate": "edge"}).sort(*by, "baseline")

@@ -1,0 +1,1 @@
+"""Daily prices, from files or from Yahoo."""

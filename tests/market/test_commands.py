@@ -1,0 +1,104 @@
+import json
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from tests.support.data import DATA
+from tickertone import api
+from tickertone.calendars import trading_days
+
+CLOSES = trading_days("XNYS").filter(pl.col("day") >= date(2024, 1, 2)).head(120)
+CUT = date(2024, 5, 1)
+
+
+def write(name, until=date.max):
+    """Posts whose tone, an hour before each close, foretells the next day's return."""
+    rng, price, posts, prices = np.random.default_rng(0), 100.0, [], ["Date,Close"]
+    for day, closes_at in CLOSES.filter(pl.col("day") < until).rows():
+        mood = rng.choice([-1, 1])
+        for number in range(4):
+            word = "great" if mood + rng.normal() > 0 else "awful"
+            at = (closes_at - timedelta(hours=1)).isoformat()
+            posts.append(
+                {"id": f"{day}/{number}", "created_at": at, "text": f"$ACME {word} {number}"}
+            )
+        prices.append(f"{day},{price}")
+        price *= 1 + 0.01 * mood + rng.normal(0, 0.005)
+    Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, posts)))
+    Path(f"{name}.csv").write_text("\n".join(prices))
+
+
+def load(cli, db, until=date.max):
+    write("ACME", until)
+    cli("replay", "ACME.jsonl", "--db", db)
+    cli("prices", "import", "ACME.csv", "--db", db)
+
+
+def test_a_lead_planted_in_posts_reaches_both_reports(cli, db_url):
+    load(cli, db_url)
+
+    correlation = json.loads(cli("correlate", "--db", db_url, "--json").stdout)
+    forecast = json.loads(cli("forecast", "--db", db_url, "--tickers", "$acme", "--json").stdout)
+
+    assert {row["lag"] for row in correlation["pooled"] if row["significant"]} == {1}
+    assert forecast["verdicts"][0]["finding"] == "beats_baselines"
+    assert forecast["polarity"][0]["posts"] == 480
+    assert forecast["latest"][0]["day"] == str(CLOSES["day"][-1])
+    assert "Sentiment leads returns (1 trading day" in cli("correlate", "--db", db_url).stdout
+    assert "Sentiment beats every baseline" in cli("forecast", "--db", db_url).stdout
+
+
+def test_later_data_changes_no_earlier_result(cli):
+    load(cli, "then.db", CUT)
+    load(cli, "later.db")
+
+    assert_frame_equal(api.signals("then.db"), api.signals("later.db").filter(pl.col("day") < CUT))
+    for report in api.correlate, api.forecast:
+        then, later = vars(report("then.db")), vars(report("later.db", until=CUT))
+        for name in then:
+            assert_frame_equal(then[name], later[name])
+
+
+def test_a_signal_is_known_at_its_close_and_not_before(cli):
+    times = {"$ACME great": "2024-07-03T16:59:00Z", "$ACME awful": "2024-07-03T17:01:00Z"}
+    times["$ZORP great"] = (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
+    posts = [{"id": text, "created_at": at, "text": text} for text, at in times.items()]
+    cli("replay", "-", stdin="\n".join(map(json.dumps, posts)))
+
+    signals = api.signals()
+
+    assert signals["ticker", "known_at", "mean"].rows() == [
+        ("ACME", datetime(2024, 7, 3, 17, tzinfo=UTC), 1),  # A half day, and then a holiday.
+        ("ACME", datetime(2024, 7, 5, 20, tzinfo=UTC), -1),
+    ]
+    assert pd.DataFrame(signals.to_dict(as_series=False))["mean"].tolist() == [1, -1]
+
+
+def test_what_is_missing_is_named(cli):
+    write("ACME", date(2024, 1, 10))
+    cli("replay", "ACME.jsonl")
+
+    assert "prices import" in cli("correlate", code=1).stderr
+    assert "for the ticker ZORP" in cli("forecast", "--tickers", "ACME,ZORP", code=1).stderr
+    assert "for the scorer tone" in cli("forecast", "--scorer", "tone", code=1).stderr
+    assert "between those dates" in cli("forecast", "--since", "2025-01-01", code=1).stderr
+    assert "Too little data" in cli("forecast").stdout
+    cli("prices", "import", "ACME.csv")
+    assert "Too little data" in cli("correlate").stdout
+
+
+@pytest.mark.real_data
+def test_stocknet_moves_with_the_same_day_and_foretells_nothing(cli):
+    cli("replay", DATA / "stocknet" / "tweets-2014.jsonl.zst")
+    cli("prices", "import", DATA / "stocknet" / "prices")
+
+    pooled = api.correlate().pooled
+
+    assert 0 < pooled.filter(method="pearson", lag=0)["r"].item() < 0.1
+    assert not pooled.filter(pl.col("lag") > 0)["significant"].any()
+    assert api.forecast().verdicts["finding"].item() == "no_signal"
