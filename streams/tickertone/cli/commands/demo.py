@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from tickertone.cli.output import print_table, progress
+from tickertone.settings import Settings
 
 DATABASE = Path("tickertone-demo.db")
 POSTS = Path("tickertone-demo.jsonl")
+REPORT = Path("tickertone-demo.html")
 
 NEXT = f"""Try next:
   tickertone dashboard --db {DATABASE}
@@ -29,6 +31,7 @@ def demo() -> None:
       tickertone demo
     """
     from tickertone.cli.summaries import print_summary
+    from tickertone.dashboard.report import write_report
     from tickertone.demo.market import NAMES
     from tickertone.demo.run import run_demo, strongest_moves
 
@@ -46,4 +49,7 @@ def demo() -> None:
         ],
         title="The strongest moves in sentiment, close to close",
     )
+    with progress("Writing the report"):
+        write_report(Settings(db=str(DATABASE)), REPORT, top=len(NAMES))
+    click.echo(f"Open the report in a browser: {REPORT.resolve().as_uri()}\n")
     click.echo(NEXT)

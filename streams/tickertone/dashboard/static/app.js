@@ -1,0 +1,91 @@
+// The frame around both pages: search, freshness and theme.
+
+const DARK = matchMedia("(prefers-color-scheme: dark)");
+
+function Suggestions() {
+  const { data } = useView("tickers", {}, 60);
+  return data?.tickers.map(([ticker, name]) => html`<option value=${ticker}>${name}</option>`);
+}
+
+function Search() {
+  const [used, setUsed] = useState(false);
+  const open = (input) => {
+    const ticker = input.value.trim().replace(/^\$/, "").toUpperCase();
+    input.value = "";
+    if (ticker) location.assign(tickerLink(ticker));
+  };
+  const submit = (event) => {
+    event.preventDefault();
+    open(event.target.elements.ticker);
+  };
+  const suggested = ({ inputType = "insertReplacementText", target }) =>
+    inputType === "insertReplacementText" && open(target);
+  return html`
+    <form role="search" onSubmit=${submit}>
+      <input type="search" name="ticker" list="tickers" placeholder="Find a ticker"
+        aria-label="Find a ticker" autocomplete="off" onFocus=${() => setUsed(true)}
+        onInput=${suggested} />
+      <datalist id="tickers">${used && html`<${Suggestions} />`}</datalist>
+    </form>`;
+}
+
+function Freshness({ about: { archive, clock, now, feeds, generated } }) {
+  const feed = ({ name, state, received_at, newest_post }) => html`
+    <span class="badge ${archive ? "" : state}" title="Last received ${ago(clock - received_at)}">
+      ${archive
+        ? `${name}: last post ${fullDay(newest_post)}`
+        : `${name} ${state}: last post ${ago(clock - newest_post)}`}
+    </span>`;
+  return html`
+    <div class="freshness">
+      ${generated && html`<span class="badge generated">generated data</span>`}
+      ${ANSWERS && html`<span class="badge">report of ${bucketName(clock, HOUR)} UTC</span>`}
+      ${archive && html`<span class="badge">archive: shown as of ${fullDay(now - 1)}</span>`}
+      ${feeds.map(feed)}
+    </div>`;
+}
+
+function Page({ about, address }) {
+  if (!about.scorers.length) {
+    return html`
+      <${Empty} title="No sentiment yet">
+        Add posts with <code>tickertone replay FILE</code>, or start a worker. They will appear here.
+      <//>`;
+  }
+  const { scorer = about.scorers[0], resolution = "1d" } = address;
+  if (!about.scorers.includes(scorer) || !about.resolutions.includes(resolution)) {
+    return html`
+      <${Empty} title="This database has no ${scorer} scores at ${resolution}">
+        <a class="button" href=${link({ scorer: null, resolution: null })}>Show what it has</a>
+      <//>`;
+  }
+  return html`<${address.ticker ? Ticker : Overview} ...${{ about, address, scorer, resolution }} />`;
+}
+
+function App() {
+  const address = useEvent(window, "hashchange", readAddress);
+  const prefersDark = useEvent(DARK, "change", () => DARK.matches);
+  const { data: about, error } = useView("about");
+  const dark = address.theme ? address.theme === "dark" : prefersDark;
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  document.title = [address.ticker, "tickertone"].filter(Boolean).join(" · ");
+  useLayoutEffect(() => void scrollTo(0, 0), [address.ticker]);
+  return html`
+    <header class="bar">
+      <a class="brand" href=${tickerLink(null)}>ticker<span>tone</span></a>
+      <${Search} />
+      ${about && html`<${Freshness} about=${about} />`}
+      <a class="button theme" href=${link({ theme: dark ? "light" : "dark" })}>
+        ${dark ? "Light" : "Dark"}
+      </a>
+    </header>
+    ${about && error && html`
+      <p class="alert" role="alert">
+        Not updated since ${clockTime(about.clock)} UTC: ${error}. Trying again.
+      </p>`}
+    <main>
+      ${about ? html`<${Page} about=${about} address=${address} />` : html`<${Waiting} error=${error} />`}
+    </main>`;
+}
+
+preact.render(html`<${App} />`, document.getElementById("app"));

@@ -1,0 +1,98 @@
+// The cards below a ticker's charts.
+
+function LeadLag({ ticker, scorer, method }) {
+  const { data, error } = useView("lead_lag", { ticker, scorer }, 300);
+  const lags = data?.lags.filter((row) => row.method === method) ?? [];
+  const days = lags.length > 0 && `${count(Math.max(...lags.map((row) => row.pairs)))} days`;
+  const aside = days && html`
+    <${Choice} label="Method" options=${["pearson", "spearman"]} chosen=${method}
+      change=${(method) => ({ method })} />`;
+  return html`
+    <${Card} id="lead-lag" title="Lead and lag against returns" aside=${aside}>
+      ${!data && html`<${Waiting} error=${error} />`}
+      ${data && !data.verdict && html`<${Empty}>This needs daily prices for ${ticker}.<//>`}
+      ${days && html`
+        <${Plot} draw=${() => lagPlot(lags)} inputs=${[data, method]} label=${data.verdict} />
+        <div class="directions muted">
+          <span>← returns came first</span><span>trading days</span>
+          <span>sentiment came first →</span>
+        </div>`}
+      ${data?.verdict && html`<p class="verdict">${data.verdict}</p>`}
+      ${days && html`
+        <p class="muted">
+          Correlation of a day’s mean score with returns, over all ${days}. Blue is significant.
+          Intervals allow for the lags tried, not for the number of tickers you look at.
+        </p>`}
+    <//>`;
+}
+
+const Spikes = ({ rows, chosen, step }) => html`
+  <${Card} id="spikes" title="Largest moves in range">
+    <table>
+      <thead><tr><th>Bucket</th><th>z</th><th>Posts</th><th>Volume z</th></tr></thead>
+      <tbody>
+        ${rows.map((row) => html`
+          <tr aria-current=${row.bucket === chosen} onClick=${() => choose(row.bucket)}>
+            <th scope="row">
+              <a href=${link({ at: writeTime(row.bucket) })}>${bucketName(row.bucket, step)}</a>
+            </th>
+            <td><${Z} value=${row.z} /></td>
+            <td>${count(row.posts)}</td>
+            <td>${signed(row.volume_z)}</td>
+          </tr>`)}
+      </tbody>
+    </table>
+  <//>`;
+
+// On a narrow screen the posts are out of sight, so choosing a bucket brings them in.
+function choose(bucket) {
+  go({ at: writeTime(bucket) });
+  document.querySelector("#posts > header").scrollIntoView({ behavior: "smooth", block: "nearest" });
+}
+
+const Aspects = ({ days, last, rows }) => html`
+  <${Card} id="aspects" title="Aspects" aside="${days} days to ${fullDay(readTime(last))}">
+    <table>
+      <thead><tr><th>Aspect</th><th>Positive</th><th>Negative</th><th>All</th><th /></tr></thead>
+      <tbody>
+        ${rows.map((row) => html`
+          <tr>
+            <th scope="row">${row.aspect}<small>${row.class}</small></th>
+            <td class="up">${count(row.positive)}</td>
+            <td class="down">${count(row.negative)}</td>
+            <td>${count(row.total)}</td>
+            <td class="history"><${Balance} ...${row} /></td>
+          </tr>`)}
+      </tbody>
+    </table>
+  <//>`;
+
+const CALL_TONES = {
+  global_tone: "Q&A",
+  majority_tone: "Analysts",
+  weighted_tone: "Weighted",
+  baseline_tone: "Whole call",
+};
+
+function Call({ call, open }) {
+  const question = (label, said) => said && html`
+    <h3>${label}: ${said.speaker}</h3><p dir="auto">${said.text}</p>`;
+  return html`
+    <details open=${open}>
+      <summary>
+        <b>${fullDay(call.day)}</b> ${call.title}${" "}
+        <span class="muted">${plural(call.questions, "question")} · ${call.tones}</span>
+      </summary>
+      <dl class="figures">
+        ${Object.entries(CALL_TONES).map(([name, label]) => html`
+          <div><dt>${label}</dt><dd><${Signed} value=${call[name]} /></dd></div>`)}
+      </dl>
+      ${question("Strongest winning question", call.winning)}
+      ${question("Strongest losing question", call.losing)}
+    </details>`;
+}
+
+const Calls = ({ calls }) => html`
+  <${Card} id="calls" title="Earnings calls" aside="dashed on the price chart">
+    ${calls.map((call, index) => html`<${Call} call=${call} open=${index === 0} />`)}
+  <//>`;
