@@ -1,11 +1,14 @@
 """Find a scorer by name. Its module is imported only when it is asked for."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from tickertone.errors import TickertoneError
 from tickertone.scorers.base import Scorer
+from tickertone.scorers.finbert import load_named
 from tickertone.settings import Settings
 
 BUILT_IN = {
@@ -26,22 +29,32 @@ def load_scorer(name: str, settings: Settings) -> Scorer:
     The rows of a user's model are stored under `Scorer.name`, which leaves out the directory, so
     that moving the model does not start a new series.
     """
-    scorer: Scorer
     if name in BUILT_IN:
-        scorer = resolve_name(BUILT_IN[name])(settings)
-        return scorer
+        return _factory(BUILT_IN[name])(settings)
     path = Path(name).expanduser()
     if name.startswith(HUB_PREFIX) or (path / "config.json").is_file():
-        scorer = resolve_name("tickertone.scorers.finbert:load_named")(
-            name.removeprefix(HUB_PREFIX), settings
-        )
+        scorer = load_named(name.removeprefix(HUB_PREFIX), settings)
     elif path.is_file():
-        scorer = resolve_name("tickertone.scorers.trained:load_file")(path)
+        scorer = _factory("tickertone.scorers.trained.model:load_file")(path)
     else:
         raise TickertoneError(f"unknown scorer {name!r}: {_hint(name)}")
     if scorer.name in BUILT_IN:
         raise TickertoneError(f"{name} has the name of a built-in scorer: rename it")
     return scorer
+
+
+def load_scorers(settings: Settings) -> list[Scorer]:
+    """The scorers of `settings.scorers`, each once."""
+    scorers: dict[str, Scorer] = {}
+    for name in dict.fromkeys(settings.scorers):
+        scorer = load_scorer(name, settings)
+        if scorers.setdefault(scorer.name, scorer).version != scorer.version:
+            raise TickertoneError(f"two different scorers are named {scorer.name}: rename {name}")
+    return list(scorers.values())
+
+
+def _factory(path: str) -> Callable[..., Scorer]:
+    return cast(Callable[..., Scorer], resolve_name(path))
 
 
 def _hint(name: str) -> str:

@@ -32,3 +32,12 @@ class ScoringSettings(Section, frozen=True):
     llm_concurrency: Annotated[int, Meta(ge=1, le=256, description="Requests in flight.")] = 4
     llm_attempts: Annotated[int, Meta(ge=1, le=10, description="Tries for each post.")] = 3
     llm_timeout: Annotated[float, Meta(gt=0, description="Seconds to wait for an answer.")] = 120
+    llm_temperature: Annotated[
+        float, Meta(ge=0, le=2, description="Some hosted reasoning models accept only 1.")
+    ] = 0
+    llm_max_characters: Annotated[
+        int, Meta(ge=1, description="How much of a text is sent; fit it to the model's context.")
+    ] = 8000
+    llm_cache: Annotated[
+        str, Meta(description="A file that keeps answers between runs; else they last for one.")
+    ] = ""

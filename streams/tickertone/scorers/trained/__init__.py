@@ -1,0 +1,1 @@
+"""Logistic regressions that users train on their own labels."""
