@@ -12,6 +12,7 @@ import polars as pl
 from tickertone.ingest.ingest import Ingest
 from tickertone.ingest.loads import Load, gather_loads
 from tickertone.ingest.summary import Summary
+from tickertone.ingest.upkeep import Job
 from tickertone.pipeline.batch import Batch, Rules, process
 from tickertone.pipeline.mentions import SAME_TEXT
 from tickertone.reading import Chunk, Problem
@@ -31,8 +32,8 @@ class Replay:
         self.set_aside = 0
         self.first_set_aside = ""
 
-    def into(self, ingest: Ingest) -> Summary:
-        with ingest.upkeep(every=30):
+    def into(self, ingest: Ingest, *jobs: Job) -> Summary:
+        with ingest.upkeep(*jobs, every=15):
             return sum(map(ingest.store, self._batches()), Summary())
 
     def dry(self) -> Summary:

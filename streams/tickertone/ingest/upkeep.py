@@ -41,6 +41,16 @@ def in_background(jobs: Iterable[Job]) -> Iterator[None]:
             thread.join(max(0, deadline - time.monotonic()))
 
 
+def run_to_the_end(jobs: Iterable[Job]) -> None:
+    """Run each job here until it has no more to do. What fails is left for a later run."""
+    for job in jobs:
+        try:
+            while job.run():
+                pass
+        except TickertoneError as error:
+            log.warning("%s failed: %s", job.name, error)
+
+
 def _repeat(job: Job, stop: threading.Event) -> None:
     rest = job.every
     while not stop.wait(rest):

@@ -47,6 +47,17 @@ RELATIONS = {
         },
         "day",
     ),
+    "alerts": Relation(
+        {**_all(pl.String, "ticker scorer resolution"), "bucket": TIME},
+        {
+            "bucket_end": TIME,
+            "rule": pl.String,
+            **_all(pl.Int64, "posts authors"),
+            **_all(pl.Float64, "z volume_z"),
+            **dict.fromkeys(["raised_at", "delivered_at"], TIME),
+        },
+        "bucket",
+    ),
     "prices": Relation(
         {"ticker": pl.String, "day": pl.Date},
         {**_all(pl.Float64, "open high low close adj_close"), "volume": pl.Int64},

@@ -28,10 +28,12 @@ def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: b
     Example:
       tickertone replay tweets.jsonl.zst --tickers BA,T --scorer bing --scorer tone
     """
+    from tickertone.alerts import alert_jobs
     from tickertone.cli.summaries import finish_scoring, print_summary
     from tickertone.ingest import Ingest
     from tickertone.ingest.ingest import load_rules
     from tickertone.ingest.replay import Replay
+    from tickertone.ingest.upkeep import run_to_the_end
     from tickertone.reading import input_size, read_chunks
 
     size, scored = input_size(files), True
@@ -41,10 +43,12 @@ def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: b
             summary = run.dry()
     else:
         with Ingest(settings) as ingest:
+            alerting = alert_jobs(ingest)
             with progress("Replaying", size) as advance:
                 run = Replay(read_chunks(files, settings.reading, advance), ingest.rules)
-                summary = run.into(ingest)
+                summary = run.into(ingest, *alerting)
             scored = finish_scoring(ingest)
+            run_to_the_end(alerting)
 
     unreadable = run.problems and not run.understood_any
     if as_json or not unreadable:

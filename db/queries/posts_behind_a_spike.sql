@@ -1,0 +1,14 @@
+-- The posts that drove the most negative day of all.
+-- Joining on mentions.day lets the index find them.
+WITH spike AS (
+    SELECT * FROM sentiment
+    WHERE scorer = 'bing' AND resolution = '1d' AND z IS NOT NULL
+    ORDER BY z
+    LIMIT 1
+)
+SELECT m.ticker, m.posted_at, m.score, m.handle, m.text
+FROM spike s
+JOIN mentions m ON m.ticker = s.ticker AND m.scorer = s.scorer
+ AND m.day = (s.bucket AT TIME ZONE 'UTC')::date
+ORDER BY m.score, m.posted_at
+LIMIT 20;

@@ -1,0 +1,5 @@
+"""Alerts: raised once per bucket in the database, then delivered at least once."""
+
+from tickertone.alerts.job import alert_jobs
+
+__all__ = ["alert_jobs"]

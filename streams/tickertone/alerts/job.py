@@ -1,0 +1,47 @@
+"""Alerting as background work for whatever is writing posts."""
+
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from tickertone.alerts.delivery import deliver_due
+from tickertone.alerts.rules import raise_alerts
+from tickertone.errors import TickertoneError
+from tickertone.ingest import Ingest
+from tickertone.ingest.upkeep import Job
+from tickertone.pipeline.buckets import kept_resolutions
+from tickertone.settings.alerts import Rule
+from tickertone.store.state import get_state
+
+
+def alert_jobs(ingest: Ingest) -> list[Job]:
+    """Raising and delivering are apart, so that a slow webhook cannot make an alert be missed."""
+    settings, db = ingest.rules.settings.alerts, ingest.db
+    given = settings.rules or ([Rule(z=3)] if settings.webhook else [])
+    rules = [_checked(rule, ingest) for rule in given]
+    if not rules:
+        return []
+    return [
+        Job("raising alerts", lambda: raise_alerts(db, rules, datetime.now(UTC)), every=1),
+        Job(
+            "delivering alerts",
+            lambda: deliver_due(db, settings.webhook, datetime.now(UTC)),
+            every=1,
+            share=1,
+        ),
+    ]
+
+
+def _checked(rule: Rule, ingest: Ingest) -> Rule:
+    """A rule that could never fire is refused."""
+    with ingest.db.read() as tx:
+        scorers = list(get_state(tx, "scorers"))
+    scorer = rule.scorer or ingest.rules.scorers[0].name
+    resolutions = kept_resolutions(ingest.rules.settings.resolutions)
+    for wanted, kept in (scorer, scorers), (rule.resolution, resolutions):
+        if wanted not in kept:
+            raise TickertoneError(
+                f"alert rule {rule.name!r} needs {wanted}, but the database keeps {', '.join(kept)}"
+            )
+    tickers = tuple(map(ingest.rules.watchlist.latest, rule.tickers))
+    return replace(rule, scorer=scorer, tickers=tickers)
