@@ -9,6 +9,7 @@ from tickertone.reading.decoding import decode
 from tickertone.reading.files import expand, input_size, read_chunks
 from tickertone.reading.formats.own import Post
 from tickertone.reading.news import Article, feed_records, parse_article, read_article
+from tickertone.reading.publishing import portable
 from tickertone.reading.tables import parse_dates, read_table
 from tickertone.reading.text import read_bytes, read_text
 
@@ -26,6 +27,7 @@ __all__ = [
     "input_size",
     "parse_article",
     "parse_dates",
+    "portable",
     "read_article",
     "read_bytes",
     "read_chunks",

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,7 +22,7 @@ else:
     from backports import zstd
 
 MAX_LAYERS = 6
-LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Pushshift's dumps need it.
+LONG_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # As Pushshift's dumps need.
 DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
     (b"\x1f\x8b",): partial(zlib.decompressobj, wbits=31),
     tuple(b"BZh%d" % level for level in range(1, 10)): bz2.BZ2Decompressor,
@@ -58,7 +59,7 @@ def _inflate(blocks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]
     `gzip.open` and its like take 8 KB at a time, and after each would wait for the interpreter's
     lock, which the decoding threads hold.
     """
-    frame = None
+    frame: Any = None
     for data in blocks:
         while frame or (data := data.lstrip(b"\0")):
             frame = frame or new()
@@ -66,7 +67,7 @@ def _inflate(blocks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]
                 yield block
             data = getattr(frame, "unconsumed_tail", b"")
             if frame.eof:
-                frame, data = None, frame.unused_data
+                data, frame = frame.unused_data, None
             elif not block and not data:
                 break
     if frame:
@@ -105,8 +106,9 @@ def _tar_members(part: Part) -> Iterator[Part]:
         for member in archive:
             if member.isfile() and not is_hidden(member.name):
                 yield Part(f"{part.origin}/{member.name}", stream.take(member.size))
-    for _ in part.blocks:  # A compressed tar's checksum comes last.
-        pass
+    # tarfile takes a damaged header for the end, after which a whole tar has only zeros.
+    if any(block.strip(b"\0") for block in stream.rest()):
+        raise tarfile.ReadError("more follows what seems to be the end")
 
 
 class _Forward(io.BytesIO):
@@ -123,6 +125,9 @@ class _Forward(io.BytesIO):
             piece, self._block = self._block[:size], self._block[size:]
             size, self._position = size - len(piece), self._position + len(piece)
             yield bytes(piece)
+
+    def rest(self) -> Iterator[bytes]:
+        return chain([bytes(self._block)], self._blocks)
 
     def read(self, size: int | None = None) -> bytes:
         if size is None or size > BLOCK_BYTES:

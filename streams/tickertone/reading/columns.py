@@ -35,7 +35,11 @@ POST_SCHEMA = pl.Schema(
 ROW_SCHEMA = {name: POST_SCHEMA.get(name, pl.String()) for name in Row.__struct_fields__}
 DELETE_SCHEMA = {"source": pl.String, "post_id": pl.String}
 ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
-ENGLISH = r"(?i)^\s*$|(^|,)\s*(en|eng|english)\s*($|[-_,])"
+ENGLISH = r"(?i)^\s*$|(^|,)\s*(en|eng|english)([^\pL]|$)"
+MAX_ID_BYTES = 2000  # With its source, an id must fit an entry of a Postgres index.
+USABLE_ID = (pl.col("post_id") != "") & (
+    pl.col("source").str.len_bytes() + pl.col("post_id").str.len_bytes() <= MAX_ID_BYTES
+)
 
 
 class Reject(NamedTuple):
@@ -63,17 +67,21 @@ def to_columns(rows: Sequence[Row], skips: Sequence[Skip], settings: ReadingSett
         {name: list(map(attrgetter(name), rows)) for name in ROW_SCHEMA}, ROW_SCHEMA
     )
     frame = _without_nul(frame).hstack(parse_times(frame["time"], settings))
+    id_fault = pl.lit(f"the id is empty, or longer than {MAX_ID_BYTES:,} bytes")
     frame = frame.with_columns(
-        english=pl.col("lang").str.contains(ENGLISH).fill_null(True),
-        fault=pl.when(pl.col("post_id") == "").then(pl.lit("the id is empty")).otherwise("fault"),
+        _composed(frame["text"]),
+        english=pl.col("lang").str.normalize("NFKC").str.contains(ENGLISH).fill_null(True),
+        fault=pl.when(USABLE_ID).then("fault").otherwise(id_fault),
     )
-    rejects = [Reject(skip.record, skip.reason, skip.detail) for skip in skips]
+    rejects = [
+        Reject(skip.record, skip.reason, skip.detail[:300].replace("\0", "")) for skip in skips
+    ]
     if frame["fault"].count():
         faults = frame.select("record", "fault").drop_nulls().iter_rows()
         rejects += [Reject(record, "malformed", fault) for record, fault in faults]
         frame = frame.filter(pl.col("fault").is_null())
     withdrawn = [skip.deletes for skip in skips if skip.deletes]
-    deletes = _without_nul(pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row"))
+    deletes = _without_nul(pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row")).filter(USABLE_ID)
     return Decoded(frame.select(POST_SCHEMA.names()), deletes, sorted(rejects))
 
 
@@ -88,6 +96,12 @@ def unescape(text: str) -> str:
 
 def _character(entity: re.Match[str]) -> str:
     return html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[1], entity[0])
+
+
+def _composed(texts: pl.Series) -> pl.Series:
+    """Join letters to their accents, which macOS keeps apart."""
+    accented = texts.str.contains("[\u0300-\u036f]").arg_true()
+    return texts.scatter(accented, texts[accented].str.normalize("NFC")) if len(accented) else texts
 
 
 def _without_nul(frame: pl.DataFrame) -> pl.DataFrame:

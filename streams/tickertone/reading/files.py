@@ -2,6 +2,7 @@
 
 import glob
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -30,7 +31,8 @@ from tickertone.settings.reading import ReadingSettings
 # An array of objects, an object printed over several lines, or lines that end in a bare CR.
 DOCUMENT = re.compile(rb'\s*(\[\s*\{|\{(?:[^\n]*[,\[{])?[ \r]*\n\s*"|[^\n]*\}\r\{)')
 MARKUP = re.compile(rb"\s*<[?!a-zA-Z]")
-JSON_LINE = re.compile(rb'(?m)^\s{0,9}\{\s*"')
+SECOND_LINE_WHOLE = re.compile(rb'[^\n]*\n\{"[^\n]*\}\r?\n(\{"|\Z)')
+JSON_LINE = re.compile(rb'(?m)^ *\{ *"|\A\[')
 SUFFIX = re.compile(r"(?i)\.(?:(?P<json>json|jsonl|ndjson)|(?P<table>csv|tsv))(?:\.\w+)?$")
 
 
@@ -108,11 +110,13 @@ def _read_content(part: Part, settings: ReadingSettings) -> Iterator[Chunk]:
     head = part.head()
     if head.startswith(b"PAR1"):
         return parquet_chunks(part, settings)
-    if MARKUP.match(head[:256].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")):
-        return gathered(part.origin, markup_records(part.read_all(MAX_RECORD_BYTES), settings))
+    if SECOND_LINE_WHOLE.match(head):  # So a broken first line cannot mislead.
+        return line_chunks(as_utf8(part) if head.startswith(BOM_UTF8) else part)
     part = as_utf8(part)
     head, suffix = part.head(), SUFFIX.search(part.origin)
     kind = suffix.lastgroup if suffix else None
+    if MARKUP.match(head):
+        return gathered(part.origin, markup_records(part.read_all(MAX_RECORD_BYTES), settings))
     if DOCUMENT.match(head):
         return gathered(part.origin, document_records(part))
     if kind == "json" or not head.strip() or head.lstrip().startswith(b"{"):

@@ -62,12 +62,14 @@ def feed_posts(data: bytes) -> tuple[list[Post], str | None]:
 
     if SITEMAP.search(data[:4096]):
         return [], "a sitemap, not a feed: it only lists pages; give the site's RSS or Atom feed"
+    # A file that was UTF-16 has been converted, but its declaration has not.
+    data = re.sub(rb"(?i)utf-16\w*", b"utf-8", data[:100]) + data[100:]
     # Given bare bytes, feedparser would first try them as the name of a file.
     feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
     if not feed.get("version"):
         return [], "not an RSS or Atom feed"
     atom, lang = feed.version.startswith("atom"), feed.feed.get("language")
-    whole = re.search(rb"(rss|feed|RDF)\s*>", data[-1024:].replace(b"\0", b""))
+    whole = re.search(rb"(rss|feed|RDF)\s*>", data[-1024:])
     fault = None if whole or not feed.bozo else "truncated: the feed ends early"
     return [_post(entry, atom, lang) for entry in feed.entries], fault
 

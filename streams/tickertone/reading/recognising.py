@@ -51,14 +51,18 @@ def recognise(record: bytes, settings: ReadingSettings) -> tuple[Found, Shortcut
     try:
         try:
             return _read(record, settings, 0)
-        except msgspec.DecodeError as error:
-            if isinstance(error, msgspec.ValidationError):
+        except ValueError as error:
+            if not _is_syntax(error):
                 raise
             return _read(_repaired(record), settings, 0)[0], None
     except ValueError as error:
         return [Skip(str(error), "malformed")], None
     except RecursionError:
         return [Skip("nested too deeply", "malformed")], None
+
+
+def _is_syntax(error: ValueError) -> bool:
+    return isinstance(error, msgspec.DecodeError) and not isinstance(error, msgspec.ValidationError)
 
 
 def _repaired(record: bytes) -> bytes:
@@ -111,8 +115,10 @@ def _other(record: bytes, fields: dict[str, Raw], settings: ReadingSettings, dep
             return [Skip(NOTICES[name])]
         if not layout.text and not layout.id and b"[]" in values.values():
             return [Skip("an empty page")]
-    post = _post(flatten(msgspec.json.decode(record)), settings)
-    if not post.id and "id" not in fields and layout.text + layout.time == ("text", "created_at"):
+    flat = flatten(msgspec.json.decode(record))
+    post = _post(flat, settings)
+    own_shape = layout.text + layout.time == ("text", "created_at")
+    if own_shape and not post.id and not flat.get(layout.id or "id"):
         raise ValueError("no `id`: add one, or give --text-field text to have ids made")
     return identified(post).read()
 
@@ -121,7 +127,7 @@ def _entry(entry: Raw, settings: ReadingSettings, depth: int) -> Found:
     try:
         return _read(bytes(entry), settings, depth + 1)[0]
     except ValueError as error:
-        if type(error) is msgspec.DecodeError:
+        if _is_syntax(error):
             raise
         return [Skip(str(error), "malformed")]
 
@@ -147,6 +153,6 @@ def _shortcut(index: int) -> Shortcut:
     }
     fields |= {mark: (types.get(mark, Raw),) for mark in marks}
     names = {mark if mark in types else f"mark{n}": mark for n, mark in enumerate(fields)}
-    listed = [(name, *fields[mark]) for name, mark in names.items()]
+    listed: list[Any] = [(name, *fields[mark]) for name, mark in names.items()]
     strict = msgspec.defstruct("Marked", listed, bases=(shape,), kw_only=True, rename=names)
     return msgspec.json.Decoder(strict).decode  # type: ignore[return-value]

@@ -8,13 +8,14 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from tickertone.errors import TickertoneError
 from tickertone.reading.chunks import Chunk, batched, gathered, unreadable
 from tickertone.reading.formats.generic import identified, to_post
 from tickertone.reading.formats.layout import NAMES, Layout, find_layout, mapped_fields, simple
 from tickertone.reading.formats.own import Post
 from tickertone.reading.streams import Part
 from tickertone.reading.tables import open_table
-from tickertone.reading.times import AMBIGUOUS, date_order_of, parse_times
+from tickertone.reading.times import AMBIGUOUS, date_order_of, iso_times, parse_times
 from tickertone.settings.reading import ReadingSettings
 
 BATCH_BYTES = 32 * 2**20
@@ -59,11 +60,8 @@ def _size(entry: Entry) -> int:
 def _encoded(rows: list[Entry], written: list[str], settings: ReadingSettings) -> Iterator[bytes]:
     parsed = parse_times(pl.Series(written, dtype=pl.String), settings)
     if len(ambiguous := parsed.filter(pl.col("fault").str.ends_with(AMBIGUOUS))):
-        raise ValueError(ambiguous["fault"][0])
-    local = pl.col("posted_at").dt.convert_time_zone(settings.timezone)
-    # A date keeps its zone, so that it ends at the same moment wherever the line is decoded.
-    iso = pl.when("date_only").then(local.dt.to_string("%F%:z"))
-    iso = iso.otherwise(pl.col("posted_at").dt.to_string("%FT%T%.fZ"))
+        raise TickertoneError(ambiguous["fault"][0])
+    iso = iso_times(settings.timezone)
     for row, (time, fault) in zip(rows, parsed.select(iso, "fault").iter_rows(), strict=True):
         if isinstance(row, bytes):
             yield row

@@ -80,9 +80,9 @@ def open_table(part: Part, columns: Collection[str], encoding: str | None = None
         key=lambda found: (*found[:2], top[found[2]].count(found[3])),
         default=(0, 0, 0, ","),
     )
-    header = _names(next(csv.reader(top[skipped:], delimiter=separator, skipinitialspace=True), []))
-    rows = _rows(chain(top[skipped + 1 :], lines), separator, header, skipped + 2)
-    return Table(header, skipped + 2, rows)
+    lines = chain(top[skipped:], lines)
+    header = _names(next(csv.reader(lines, delimiter=separator, skipinitialspace=True), []))
+    return Table(header, skipped + 2, _rows(lines, separator, header, skipped + 2))
 
 
 def _lines(part: Part, encoding: str | None) -> Iterator[str]:

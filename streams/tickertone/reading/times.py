@@ -10,7 +10,8 @@ import polars as pl
 
 from tickertone.settings.reading import ReadingSettings
 
-TIME_SCHEMA = {"posted_at": pl.Datetime("us", "UTC"), "date_only": pl.Boolean, "fault": pl.String}
+TIME = pl.Datetime("us", "UTC")
+TIME_SCHEMA = pl.Schema({"posted_at": TIME, "date_only": pl.Boolean(), "fault": pl.String()})
 EARLIEST, LATEST = datetime(1970, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 MACHINE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
 UNIX_TIME = r"^(\d{9,10}(\.\d+)?|(\d{13}|\d{16}|\d{19})(\.0)?)$"
@@ -32,7 +33,7 @@ HOURS_EAST |= {"SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
 
 def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     """Give each string its `posted_at` and `date_only`, or a `fault`, whatever its neighbours."""
-    times = pl.repeat(None, len(values), dtype=TIME_SCHEMA["posted_at"], eager=True)
+    times = pl.repeat(None, len(values), dtype=TIME, eager=True)
     for layout in [*MACHINE_FORMATS, None]:
         if not times.has_nulls():
             break
@@ -49,6 +50,13 @@ def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     return pl.DataFrame([frame[name].scatter(rest, found[name]) for name in TIME_SCHEMA])
 
 
+def iso_times(timezone: str) -> pl.Expr:
+    """Parsed times as strings that mean the same under any settings: a date keeps its zone."""
+    time = pl.col("posted_at")
+    date = time.dt.convert_time_zone(timezone).dt.to_string("%F%:z")
+    return pl.when("date_only").then(date).otherwise(time.dt.to_string("%FT%T%.fZ"))
+
+
 def _machine_times(values: pl.Series, layout: str | None) -> pl.Series:
     if layout:
         return values.str.to_datetime(
@@ -58,7 +66,7 @@ def _machine_times(values: pl.Series, layout: str | None) -> pl.Series:
     # With its point removed, any Unix time since 2001 begins with ten digits of seconds.
     digits = value.str.replace(r"^(\d{9})(\.|$)", "0${1}").str.replace(".", "", literal=True)
     micros = digits.str.pad_end(16, "0").str.head(16).cast(pl.Int64, strict=False)
-    times = pl.when(value.str.contains(UNIX_TIME)).then(micros).cast(TIME_SCHEMA["posted_at"])
+    times = pl.when(value.str.contains(UNIX_TIME)).then(micros).cast(TIME)
     return values.to_frame().select(times).to_series()
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from hashlib import blake2b
 from typing import Any
+from unicodedata import normalize
 
 from tickertone.reading.formats.layout import Layout
 from tickertone.reading.formats.own import Post, split_tickers
 
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
-RUINED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+EXPONENT = re.compile(r"\d([.,]\d+)?[eE]\+\d+")  # As a spreadsheet writes a long number.
 CLOCK = re.compile(r"\d\d?:\d\d[\d:.]* ?[A-Za-z. ]*([+-][\d:]+)?")
 COUNT = re.compile(r"(\d{1,18}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,5})(?:[.,]0{1,2})?")
 MAX_PATH_DEPTH = 4
@@ -32,9 +33,9 @@ def flatten(record: Mapping[str, Any], prefix: str = "", depth: int = 1) -> dict
 
 def to_post(row: Mapping[str, Any], layout: Layout) -> Post:
     """The id is empty where the row has none worth keeping. Raises ValueError for a wrong type."""
-    post_id = _value(row, layout.id) or ""
+    post_id = (_value(row, layout.id) or "").removesuffix(".0")
     return Post(
-        id="" if RUINED_ID.fullmatch(post_id) else post_id,
+        id="" if EXPONENT.fullmatch(post_id) else post_id,
         created_at=_time([value for name in layout.time if (value := _value(row, name))]),
         text=_text(row, layout.text),
         lang=_value(row, layout.lang, numbers=False),
@@ -50,8 +51,8 @@ def to_post(row: Mapping[str, Any], layout: Layout) -> Post:
 def identified(post: Post) -> Post:
     """Give a post with no id one made from what it says, so that it is the same on every run."""
     if not post.id:
-        content = f"{post.created_at}\n{post.author}\n{post.text}"
-        post.id = blake2b(content.encode(), digest_size=10).hexdigest()
+        words = normalize("NFKC", f"{post.created_at} {post.author} {post.text}").split()
+        post.id = blake2b(" ".join(words).encode(), digest_size=10).hexdigest()
     return post
 
 
@@ -88,6 +89,8 @@ def _text(row: Mapping[str, Any], names: tuple[str, ...]) -> str:
 
 def _time(values: list[str]) -> str:
     """Join a date to a time of day; of two whole times, prefer one that has a clock."""
+    if values and re.match(r"\d{9}", values[0]):  # A Unix time is whole already.
+        return values[0]
     if len(values) == 2 and ":" not in values[0] and CLOCK.fullmatch(values[1]):
         return " ".join(values)
     return max(values, key=lambda value: ":" in value, default="")
@@ -107,6 +110,8 @@ def _tickers(row: Mapping[str, Any], name: str | None) -> list[str]:
 
 
 def _count(value: str | None) -> int | None:
+    if value and EXPONENT.fullmatch(value):
+        value = f"{float(value.replace(',', '.')):.0f}"
     match = COUNT.fullmatch(value or "")
     return int(re.sub(r"\D", "", match[1])) if match else None
 

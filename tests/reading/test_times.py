@@ -1,0 +1,132 @@
+from datetime import UTC, datetime, timedelta, timezone
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.reading.samples import OWN, UNIX, WHEN, decoded, only_post
+from tickertone.errors import TickertoneError
+from tickertone.reading.times import parse_times
+from tickertone.settings import load_settings
+from tickertone.settings.reading import ReadingSettings
+
+NEW_YORK = "America/New_York"
+
+
+def time_of(written, **settings):
+    post = only_post(OWN | {"created_at": written}, **settings)
+    return post["posted_at"], post["date_only"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *(UNIX, float(UNIX), str(UNIX), UNIX * 1000, UNIX * 10**6, UNIX * 10**9),
+        "2024-03-14T15:30:00.000+01:00",
+        "2024-03-14 14:30:00 UTC",
+        "Thu, 14 Mar 2024 14:30 GMT",
+        "Thu Mar 14 2024 16:30:00 GMT+0200",
+        "Thu, 14 Mar 2024 10:30:00 EDT",
+        " 10:30  AM ET Thu, 14 March 2024",
+    ],
+)
+def test_a_stated_zone_wins_over_the_setting(written):
+    assert time_of(written, timezone="Asia/Tokyo") == (WHEN, False)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-03-14 14:30",
+        "2024/03/14 14:30",
+        "20240314T143000",
+        "3/14/24 2:30 PM",
+        "14.03.2024 14:30",
+        "45365.6041666667",
+    ],
+)
+def test_a_time_with_no_zone_is_utc_unless_told_otherwise(written):
+    assert time_of(written) == (WHEN, False)
+    assert time_of(written, timezone=NEW_YORK) == (WHEN + timedelta(hours=4), False)
+
+
+@pytest.mark.parametrize("written", ["2024-03-14", "Mar 14 2024", "14-Mar-24", "20240314", "45365"])
+def test_a_date_takes_its_last_second(written):
+    end = datetime(2024, 3, 14, 23, 59, 59, tzinfo=UTC)
+    assert time_of(written) == (end, True)
+    assert time_of(written, timezone=NEW_YORK) == (end + timedelta(hours=4), True)
+
+
+def test_the_hour_that_clocks_repeat_takes_its_later_reading():
+    assert time_of("2024-11-03 01:30", timezone=NEW_YORK)[0] == datetime(
+        2024, 11, 3, 6, 30, tzinfo=UTC
+    )
+
+
+@pytest.mark.parametrize(("order", "month"), [("dmy", 2), ("mdy", 1)])
+def test_the_date_order_settles_day_and_month(order, month):
+    assert time_of("01/02/2024", date_order=order)[0].month == month
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("01/02/2024", "--date-order"),
+        ("01 02 2024", "cannot read"),
+        ("March 2024", "cannot read"),
+        ("Mar 14", "cannot read"),
+        ("14:30", "cannot read"),
+        ("2024-02-30", "cannot read"),
+        ("2024-03-14 14:30 IST", "write an offset"),
+        ("0001-01-01T00:00:00Z", "out of range"),
+        (0, "cannot read"),
+    ],
+)
+def test_a_time_is_never_guessed(written, cause):
+    (reject,) = decoded(OWN | {"created_at": written}).rejects
+    assert cause in reject.detail
+
+
+@given(
+    st.datetimes(datetime(1980, 1, 1), datetime(2100, 1, 1)),
+    st.integers(-14 * 4, 14 * 4),
+    st.sampled_from(["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%z", "%d %B %Y %I:%M:%S %p %z"]),
+)
+def test_times_round_trip(naive, quarters, layout):
+    moment = naive.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters)))
+    assert time_of(moment.strftime(layout)) == (moment, False)
+    assert time_of(moment.timestamp()) == (moment, False)
+
+
+PIECES = [
+    "2024",
+    "03",
+    "14",
+    "99",
+    "-",
+    "/",
+    ":",
+    ".",
+    " ",
+    "T",
+    "Z",
+    "+",
+    "Mar",
+    "PM",
+    "ET",
+    "inf",
+    "٣",
+]
+
+
+@settings(max_examples=100)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=20))
+def test_any_string_gets_either_a_time_or_a_fault(values):
+    parsed = parse_times(pl.Series(values, dtype=pl.String), ReadingSettings())
+    assert (parsed["posted_at"].is_null() == parsed["fault"].is_not_null()).all()
+
+
+def test_an_unknown_zone_is_refused_with_an_example():
+    with pytest.raises(TickertoneError, match=NEW_YORK):
+        load_settings({"reading.timezone": "Eastern"})
