@@ -68,6 +68,7 @@ FILL_PRICES = """
 INSERT INTO prices (ticker, day, close, adj_close)
 SELECT ticker, day, close, close
 FROM (SELECT ticker, day, 100 + random() AS close FROM series, trading_days ORDER BY day) days"""
+COUNTS = "SELECT count(*), count(DISTINCT ticker), (SELECT count(*) FROM sentiment) FROM mentions"
 
 
 def fill(url: str) -> None:
@@ -132,10 +133,8 @@ def measure(url: str) -> bool:
 def main() -> None:
     with Postgres(fsync="off", max_wal_size="4GB") as server:
         fill(server.url)
-        counts = "SELECT count(*), count(DISTINCT ticker), (SELECT count(*) FROM sentiment) FROM mentions"
-        print(
-            "{:,} mentions of {} tickers, in {:,} buckets".format(*run_sql(server.url, counts)[0])
-        )
+        [(mentions, tickers, buckets)] = run_sql(server.url, COUNTS)
+        print(f"{mentions:,} mentions of {tickers} tickers, in {buckets:,} buckets")
         sys.exit(0 if measure(server.url) else f"A median is over {TARGET_MS} ms.")
 
 

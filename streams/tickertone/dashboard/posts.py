@@ -91,8 +91,9 @@ def _words(source: Source, query: Query, rows: pl.DataFrame) -> list[Words] | No
 
 
 def _heaviest(words: Words) -> Words:
-    rounded = [(word, round(weight, 2)) for word, weight in words if weight]
-    return sorted(rounded, key=lambda each: -abs(each[1]))[:MOST_WORDS]
+    """A model gives every word some weight; those far below the heaviest are noise."""
+    heaviest = sorted(words, key=lambda each: -abs(each[1]))[:MOST_WORDS]
+    return [(word, round(by, 2)) for word, by in heaviest if abs(by) > abs(heaviest[0][1]) / 4]
 
 
 def _commonest(posts: list[Answer]) -> list[tuple[str, bool, int]]:

@@ -33,7 +33,7 @@ Name = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00]*$")]
 Seconds = Annotated[int, Meta(ge=0, le=LAST_SECOND)]
 
 
-class Query(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What a view is asked. Times are Unix seconds, and `until` is the first left out."""
 
     ticker: Name = ""
@@ -52,6 +52,7 @@ class Source:
         self.settings = settings
         self._watchlist = lru_cache(1)(self._load_watchlist)
         self.explainer: Callable[[str], Scorer | None] = cache(self._load_explainer)
+        self.wanted = [self.watchlist.latest(ticker) for ticker in settings.tickers]
 
     @property
     def watchlist(self) -> Watchlist:
@@ -64,9 +65,8 @@ class Source:
         return [next(iter(c.names + c.ambiguous_names + c.common_names), None) for c in found]
 
     def narrow(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """The rows of the tickers that the settings name, if they name any."""
-        wanted = list(map(self.watchlist.latest, self.settings.tickers))
-        return rows.filter(pl.col("ticker").is_in(wanted)) if wanted else rows
+        """The rows of the `wanted` tickers, if any are."""
+        return rows.filter(pl.col("ticker").is_in(self.wanted)) if self.wanted else rows
 
     def _load_watchlist(self, period: float) -> Watchlist:
         with self.db.read() as tx:

@@ -38,8 +38,10 @@ WHERE ticker = :ticker AND day > :after GROUP BY aspect, class, polarity"""
 
 def ticker(source: Source, query: Query) -> Answer:
     """The symbol may be typed in any way; the answer holds the one that rows are stored under."""
-    symbol = source.watchlist.latest(query.ticker)
+    latest = source.watchlist.latest(query.ticker)
     with source.db.read() as tx:
+        stored = tx.scalar("SELECT ticker FROM series WHERE ticker = :typed", typed=query.ticker)
+        symbol = stored or latest
         span = tx.query(SPAN, {"first": TIME, "last": TIME}, ticker=symbol, scorer=query.scorer)
         aspects = _aspects(tx, symbol) if "aspects" in RELATIONS else None
     return {

@@ -12,7 +12,7 @@ function Search() {
   const open = (input) => {
     const ticker = input.value.trim().replace(/^\$/, "").toUpperCase();
     input.value = "";
-    if (ticker) location.assign(tickerLink(ticker));
+    if (ticker) go({ ...NO_RANGE, ticker });
   };
   const submit = (event) => {
     event.preventDefault();
@@ -29,7 +29,7 @@ function Search() {
     </form>`;
 }
 
-function Freshness({ about: { archive, clock, now, feeds, generated } }) {
+function Freshness({ about: { archive, clock, now, feeds, generated }, offline }) {
   const feed = ({ name, state, received_at, newest_post }) => html`
     <span class="badge ${archive ? "" : state}" title="Last received ${ago(clock - received_at)}">
       ${archive
@@ -41,7 +41,9 @@ function Freshness({ about: { archive, clock, now, feeds, generated } }) {
       ${generated && html`<span class="badge generated">generated data</span>`}
       ${ANSWERS && html`<span class="badge">report of ${bucketName(clock, HOUR)} UTC</span>`}
       ${archive && html`<span class="badge">archive: shown as of ${fullDay(now - 1)}</span>`}
-      ${feeds.map(feed)}
+      ${offline
+        ? html`<span class="badge silent">offline since ${clockTime(clock)} UTC</span>`
+        : feeds.map(feed)}
     </div>`;
 }
 
@@ -49,7 +51,7 @@ function Page({ about, address }) {
   if (!about.scorers.length) {
     return html`
       <${Empty} title="No sentiment yet">
-        Add posts with <code>tickertone replay FILE</code>, or start a worker. They will appear here.
+        Run <code>tickertone replay FILE</code> or start a worker, and posts will appear here.
       <//>`;
   }
   const { scorer = about.scorers[0], resolution = "1d" } = address;
@@ -59,7 +61,8 @@ function Page({ about, address }) {
         <a class="button" href=${link({ scorer: null, resolution: null })}>Show what it has</a>
       <//>`;
   }
-  return html`<${address.ticker ? Ticker : Overview} ...${{ about, address, scorer, resolution }} />`;
+  const page = address.ticker ? Ticker : Overview;
+  return html`<${page} ...${{ about, address, scorer, resolution }} />`;
 }
 
 function App() {
@@ -72,19 +75,16 @@ function App() {
   useLayoutEffect(() => void scrollTo(0, 0), [address.ticker]);
   return html`
     <header class="bar">
-      <a class="brand" href=${tickerLink(null)}>ticker<span>tone</span></a>
+      <a class="brand" href=${link({ ...NO_RANGE, ticker: null })}>ticker<span>tone</span></a>
       <${Search} />
-      ${about && html`<${Freshness} about=${about} />`}
+      ${about && html`<${Freshness} about=${about} offline=${error} />`}
       <a class="button theme" href=${link({ theme: dark ? "light" : "dark" })}>
         ${dark ? "Light" : "Dark"}
       </a>
     </header>
-    ${about && error && html`
-      <p class="alert" role="alert">
-        Not updated since ${clockTime(about.clock)} UTC: ${error}. Trying again.
-      </p>`}
     <main>
-      ${about ? html`<${Page} about=${about} address=${address} />` : html`<${Waiting} error=${error} />`}
+      ${about && html`<${Page} about=${about} address=${address} />`}
+      ${!about && html`<${Waiting} error=${error} />`}
     </main>`;
 }
 

@@ -1,6 +1,7 @@
 // The canvas charts. A bucket is a bar, so one with no posts is a gap and never a zero.
 
-const AXIS_WIDTH = 54;
+const AXIS_WIDTH = 58;
+const PRICE_ROOM = { min: { pad: 0.1 }, max: { pad: 0.1 } };
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 function axis(options) {
@@ -92,7 +93,9 @@ function shadeChosen(plot, { chosen, step }) {
 // uPlot sizes bars by the closest two, so an empty point goes one step before the first.
 function bars({ buckets, step, since }, name, colourOf) {
   const middles = buckets.map((row) => row.bucket + step / 2);
-  const values = () => [null, ...buckets.map((row) => colour(colourOf(row)))];
+  const palette = {};
+  const fills = buckets.map(colourOf).map((name) => (palette[name] ??= colour(name)));
+  const values = () => [null, ...fills];
   const paths = uPlot.paths.bars({ size: [0.78, 40, 1], disp: { fill: { unit: 3, values } } });
   const data = [
     [(middles[0] ?? since) - step, ...middles],
@@ -120,7 +123,7 @@ function pricePane(view) {
       rule(plot, [x, 0], [x, plot.bbox.top + plot.bbox.height], colour("warn"));
     }
   };
-  const range = (_, low, high) => uPlot.rangeNum(low, high, { min: { pad: 0.1 }, max: { pad: 0.1 } });
+  const range = (_, low, high) => (low == null ? [0, 1] : uPlot.rangeNum(low, high, PRICE_ROOM));
   const data = [prices.map((row) => row.at), prices.map((row) => row.close)];
   return [timePane(view, { series, range, format: price, decorate }), data];
 }
@@ -157,14 +160,14 @@ function lagPlot(lags) {
   const values = () => lags.map((row) => colour(row.significant ? "accent" : "volume"));
   const whiskers = (plot) => {
     const { ctx } = plot;
-    const cap = 3 * devicePixelRatio;
+    const pixel = devicePixelRatio;
     ctx.save();
     ctx.fillStyle = colour("text");
     for (const { lag, low, high } of lags) {
       const x = Math.round(plot.valToPos(lag, "x", true));
       const [top, bottom] = [high, low].map((r) => Math.round(plot.valToPos(r, "y", true)));
-      ctx.fillRect(x, top, devicePixelRatio, bottom - top);
-      for (const y of [top, bottom]) ctx.fillRect(x - cap, y, 7 * devicePixelRatio, devicePixelRatio);
+      ctx.fillRect(x, top, pixel, bottom - top);
+      for (const y of [top, bottom]) ctx.fillRect(x - 3 * pixel, y, 7 * pixel, pixel);
     }
     ctx.restore();
   };

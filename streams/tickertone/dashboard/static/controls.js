@@ -9,6 +9,9 @@ const Waiting = ({ error }) =>
     ? html`<${Empty} title="This cannot be shown"><span class="sentence">${error}.</span><//>`
     : html`<div class="empty loading" role="status">Loading…</div>`;
 
+const Stale = ({ error }) =>
+  error && html`<p class="alert" role="alert">Not up to date: ${error}. Trying again.</p>`;
+
 const Card = ({ id, title, aside, children }) => html`
   <section class="card" id=${id}>
     <header><h2>${title}</h2><span class="muted">${aside}</span></header>

@@ -13,15 +13,25 @@ const ORDERS = {
 };
 const ranked = (rows, by) => rows.toSorted((a, b) => by(b) - by(a) || b.total - a.total);
 
+// A row leads to its own bucket: in the usual range, or in one that ends on the chosen day.
+function rowLink({ ticker, bucket }) {
+  const { day, resolution = "1d" } = readAddress();
+  const [to, length] = [readTime(day) + DAY, resolution === "1d" ? 183 * DAY : 7 * DAY];
+  const range = to ? { from: writeTime(to - length), to: writeTime(to) } : {};
+  return link({ ...NO_RANGE, ...range, ticker, at: writeTime(bucket) });
+}
+
 // Bars from a baseline. `heights` are fractions of the room above it; null is a gap.
 function Sparkline({ slots, at, heights, baseline, kinds }) {
   const bar = (height, index) => {
     const size = Math.max(1, Math.min(1, Math.abs(height)) * baseline);
     const top = height < 0 ? baseline : baseline - size;
-    return html`<rect class=${kinds[index]} x=${at[index] * 5} y=${top} width="4" height=${size} />`;
+    return html`
+      <rect class=${kinds[index]} x=${at[index] * 5} y=${top} width="4" height=${size} />`;
   };
   return html`
-    <svg class="sparkline" viewBox="0 0 ${slots * 5} 28" preserveAspectRatio="none" aria-hidden>
+    <svg class="sparkline" viewBox="0 0 ${slots * 5} 28" preserveAspectRatio="none"
+      aria-hidden="true">
       <path d="M0 ${baseline}H${slots * 5}" />
       ${heights.map((height, index) => height != null && bar(height, index))}
     </svg>`;
@@ -30,9 +40,10 @@ function Sparkline({ slots, at, heights, baseline, kinds }) {
 function Row({ row, slots, step, newest }) {
   const busiest = Math.max(5, ...row.posts_history);
   const kind = (z) => side(z) + (Math.abs(z) > SPIKE ? "" : " faint");
-  const href = tickerLink(row.ticker);
+  const href = rowLink(row);
   return html`
-    <tr class=${row.current ? "" : "stale"} onClick=${({ target }) => target.closest("a") || location.assign(href)}>
+    <tr class=${row.current ? "" : "stale"}
+      onClick=${({ target }) => target.closest("a") || location.assign(href)}>
       <th scope="row"><a href=${href}>${row.ticker}</a><small>${row.name}</small></th>
       <td><${Z} value=${row.z} /></td>
       <td class="history">
@@ -65,7 +76,7 @@ function Leaders({ rows }) {
       return html`<div class="card tile"><h2>${label}</h2><b class="flat">${MISSING}</b></div>`;
     }
     return html`
-      <a class="card tile" href=${tickerLink(row.ticker)}>
+      <a class="card tile" href=${rowLink(row)}>
         <h2>${label}</h2><b>${row.ticker}</b> <b>${show(row)}</b>
         <small>${[row.name, plural(row.posts, "post")].filter(Boolean).join(" · ")}</small>
       </a>`;
@@ -113,8 +124,8 @@ function Tickers({ data, order, resolution }) {
       </table>
       <footer>
         <span>
-          ${count(listed)} of ${plural(tickers, "ticker")}, with ${plural(posts, "mention")} in ${span}.
-          Dimmed rows have no post in the last two buckets. Search finds the others.
+          ${count(listed)} of the ${plural(tickers, "ticker")} with posts in ${span}${" "}
+          (${plural(posts, "mention")}). Dimmed rows have none in the last two buckets.
         </span>
         ${listed < rows.length && html`
           <button onClick=${() => setShown(shown + 3 * PAGE_ROWS)}>Show more</button>`}
@@ -122,12 +133,21 @@ function Tickers({ data, order, resolution }) {
     </section>`;
 }
 
+// Its value is set only when the day changes, so that a refresh cannot undo half-typed digits.
+function AsOf({ day }) {
+  const input = useRef();
+  useLayoutEffect(() => {
+    if (input.current.value !== day) input.current.value = day;
+  }, [day]);
+  const pick = ({ target: { value } }) => readTime(value) && go({ day: value });
+  return html`<label class="muted">As of <input type="date" ref=${input} onInput=${pick} /></label>`;
+}
+
 function Overview({ about, address, scorer, resolution }) {
   const day = ANSWERS ? undefined : readTime(address.day);
   const { data, error } = useView("overview", { scorer, resolution, until: day && day + DAY });
   const order = Object.hasOwn(ORDERS, address.sort) ? address.sort : "z";
   const open = data?.bucket + data?.step > about.clock;
-  const pick = ({ target: { value } }) => (!value || readTime(value)) && go({ day: value || null });
   return html`
     <div class="heading">
       <h1>
@@ -136,14 +156,12 @@ function Overview({ about, address, scorer, resolution }) {
           <small>${bucketName(data.bucket, data.step)} UTC${open && ", still open"}</small>`}
       </h1>
       <div class="controls">
-        ${!ANSWERS && html`
-          <label class="muted">As of <input type="date" value=${day ? isoDay(day) : ""}
-            onChange=${pick} /></label>`}
+        ${!ANSWERS && html`<${AsOf} day=${isoDay(day ?? about.now - 1)} />`}
         ${day && html`<a class="button" href=${link({ day: null })}>Latest</a>`}
         <${SeriesChoice} about=${about} scorer=${scorer} resolution=${resolution} />
       </div>
     </div>
-    ${!data && html`<${Waiting} error=${error} />`}
+    <${data ? Stale : Waiting} error=${error} />
     ${data?.rows.length === 0 && html`
       <${Empty} title="No posts here">
         Nothing was scored by ${scorer} at ${resolution}${day && ` up to ${fullDay(day)}`}.

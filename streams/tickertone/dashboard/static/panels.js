@@ -8,14 +8,13 @@ function LeadLag({ ticker, scorer, method }) {
     <${Choice} label="Method" options=${["pearson", "spearman"]} chosen=${method}
       change=${(method) => ({ method })} />`;
   return html`
-    <${Card} id="lead-lag" title="Lead and lag against returns" aside=${aside}>
+    <${Card} id="lead-lag" title="Lead and lag" aside=${aside}>
       ${!data && html`<${Waiting} error=${error} />`}
       ${data && !data.verdict && html`<${Empty}>This needs daily prices for ${ticker}.<//>`}
       ${days && html`
         <${Plot} draw=${() => lagPlot(lags)} inputs=${[data, method]} label=${data.verdict} />
         <div class="directions muted">
-          <span>← returns came first</span><span>trading days</span>
-          <span>sentiment came first →</span>
+          <span>← returns first</span><span>trading days</span><span>sentiment first →</span>
         </div>`}
       ${data?.verdict && html`<p class="verdict">${data.verdict}</p>`}
       ${days && html`
@@ -27,7 +26,7 @@ function LeadLag({ ticker, scorer, method }) {
 }
 
 const Spikes = ({ rows, chosen, step }) => html`
-  <${Card} id="spikes" title="Largest moves in range">
+  <${Card} id="spikes" title="Largest spikes in range">
     <table>
       <thead><tr><th>Bucket</th><th>z</th><th>Posts</th><th>Volume z</th></tr></thead>
       <tbody>
@@ -47,7 +46,8 @@ const Spikes = ({ rows, chosen, step }) => html`
 // On a narrow screen the posts are out of sight, so choosing a bucket brings them in.
 function choose(bucket) {
   go({ at: writeTime(bucket) });
-  document.querySelector("#posts > header").scrollIntoView({ behavior: "smooth", block: "nearest" });
+  const heading = document.querySelector("#posts > header");
+  heading.scrollIntoView({ behavior: "smooth", block: "nearest" });
 }
 
 const Aspects = ({ days, last, rows }) => html`

@@ -41,7 +41,7 @@ function Post({ post }) {
 function PostList({ query, total }) {
   const { data, error } = useView("posts", query);
   if (!data && ANSWERS) {
-    return html`<${Empty}>A report holds posts only for the largest spikes and the newest bucket.<//>`;
+    return html`<${Empty}>A report holds only the posts of the largest spikes.<//>`;
   }
   if (!data) return html`<${Waiting} error=${error} />`;
   if (!data.posts.length) return html`<${Empty}>These posts were pruned; their sums remain.<//>`;

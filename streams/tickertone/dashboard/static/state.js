@@ -18,7 +18,6 @@ function link(changes) {
 const go = (changes) => location.assign(link(changes));
 
 const NO_RANGE = { range: null, from: null, to: null, at: null };
-const tickerLink = (ticker) => link({ ...NO_RANGE, ticker });
 
 function useEvent(target, name, read) {
   const [value, setValue] = useState(read);

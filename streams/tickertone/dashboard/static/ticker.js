@@ -6,7 +6,8 @@ const asRows = (columns) =>
   Object.values(columns)[0].map((_, index) =>
     Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]])),
   );
-const byStrength = (a, b) => Math.abs(b.z) - Math.abs(a.z) || b.posts - a.posts;
+const strength = (row) => Math.max(Math.abs(row.z), row.volume_z);
+const byStrength = (a, b) => strength(b) - strength(a) || b.posts - a.posts;
 
 // A preset ends now, or at the ticker's last post if it would otherwise hold none.
 function rangeOf(address, { first, last }, now, step) {
@@ -16,7 +17,7 @@ function rangeOf(address, { first, last }, now, step) {
   const usual = step === DAY ? "6M" : step < HOUR ? "1D" : "1W";
   const name = Object.hasOwn(RANGES, address.range) ? address.range : usual;
   const length = RANGES[name] * DAY;
-  const until = Math.ceil((last > now - length && name !== "All" ? now : Math.min(last, now)) / step) * step;
+  const [, until] = whole(0, last > now - length && name !== "All" ? now : Math.min(last, now));
   return [...whole(Math.max(until - length, Math.min(first, until - 14 * step)), until), name];
 }
 
@@ -56,7 +57,7 @@ function Charts({ view, data, ticker }) {
   };
   const row = pointer ? bucketAt(view, ...pointer) : buckets.find((row) => row.bucket === chosen);
   const start = row?.bucket ?? Math.floor((pointer?.[0] ?? until - 1) / step) * step;
-  const quote = prices.findLast((each) => each.at <= start + step);
+  const quote = prices.findLast((each) => each.at < start - (start % DAY) + DAY);
   const measure = buckets.some((row) => row.z != null) ? "z" : "mean";
   const pane = (name, label, readout, draw) => html`
     <div class="pane ${name}">
@@ -85,13 +86,15 @@ function Series({ profile, query, since, until, at, children }) {
   if (!data) return html`<${Waiting} error=${error} />`;
   const step = stepOf(query.resolution);
   const buckets = asRows(data.buckets).filter(({ bucket }) => bucket >= since && bucket < until);
-  const prices = asRows(data.prices).filter(({ at }) => at > since - 7 * DAY && at < until + 7 * DAY);
+  const near = (time) => time > since - 7 * DAY && time < until + 7 * DAY;
+  const prices = asRows(data.prices).filter((row) => near(row.at));
   const hasPosts = ({ bucket }) => !ANSWERS || reported("posts", { ...query, bucket });
   const spikes = buckets.filter(hasPosts).sort(byStrength).slice(0, 8);
   const row = buckets.find(({ bucket }) => bucket === at) ?? spikes[0];
   const calls = profile.calls.map((call) => call.held_at ?? call.day + DAY / 2);
   const view = { since, until, step, buckets, prices, calls, chosen: row?.bucket };
   return html`
+    <${Stale} error=${error} />
     <div class="ticker">
       <section class="card" id="charts">
         <${Charts} view=${view} data=${data} ticker=${query.ticker} />
@@ -128,7 +131,7 @@ function Ticker({ about, address, scorer, resolution }) {
       <h1>${ticker} <small>${name}</small></h1>
       <div class="controls">
         <${SeriesChoice} about=${about} scorer=${scorer} resolution=${resolution} />
-        ${until && html`<${RangeChoice} since=${since} until=${until} name=${range} step=${step} />`}
+        ${until && html`<${RangeChoice} ...${{ since, until, step }} name=${range} />`}
       </div>
     </div>
     ${until
