@@ -68,6 +68,18 @@ RELATIONS = {
         {"posts": pl.Int64, **_all(pl.Float64, "mean z close day_return next_return")},
         "day",
     ),
+    "aspects": Relation(
+        {"ticker": pl.String, "posted_at": TIME, "fingerprint": pl.Int64}
+        | _all(pl.String, "aspect class"),
+        {
+            "day": pl.Date,
+            **_all(pl.String, "source post_id polarity"),
+            "score": pl.Float64,
+            "occurrences": pl.Int64,
+            "words": pl.String,
+        },
+        "day",
+    ),
     "calls": Relation(
         {**_all(pl.String, "ticker tones"), "day": pl.Date},
         {

@@ -1,0 +1,1 @@
+"""Aspect sentiment: what a text says about each company, market and measure."""
