@@ -62,7 +62,7 @@ ACME.US,D,20240305,000000,1235,1240,1180,1185.75,1750000,0""",
         """Acme prices;;;;;;\r\n\r\nDATE;Open;High;Low;Close*;Adj Close**;Volume\r
 4 Mar 2024;1.200,5;1.250;1.190;1.234,50 €;1.230,25;2.500.000\r
 5 Mar 2024;1.235;1.240;1.180;1.185,75 €;1.181,5;1.750.000\r
-Total;;;;;;4.250.000\r\n""",
+Total;;;;2.420,25;;4.250.000\r\n""",
         BOTH,
     ),
 }
@@ -190,12 +190,15 @@ def test_date_order_settles_an_ambiguous_file(cli, stored_prices):
 
 
 def test_unreadable_rows_are_counted_and_their_neighbours_kept(cli, stored_prices):
-    bad = "2024-03-06,1,1,1,1O5,1,1\n2024-02-30,1,1,1,1,1,1\n2024-03-08,1,1,1,1,234.5,1,1\n"
+    bad = """2024-03-06,1O5,1,1,1,1,1
+2024-02-30,1,1,1,1,1,1
+2024-03-08,1,1,1,1,234.5,1,1
+2024-03-11,1200,1250,1190,12"""
 
     result = cli("prices", "import", save("ACME.csv", YAHOO + bad), code=1)
 
-    assert "left out 3 unreadable row(s); row 4: '1O5' is not a number" in result.stderr
-    assert stored_prices(*COLUMNS) == BOTH
+    assert "4 row(s) could not be read in full; row 4: '1O5' is not a number" in result.stderr
+    assert stored_prices(*COLUMNS) == [*BOTH, ("2024-03-06", None, 1, 1, 1, 1, 1)]
 
 
 @pytest.mark.real_data

@@ -29,7 +29,7 @@ def import_files(
         try:
             found, faults = _read(path, settings)
             if faults:
-                cause = f"left out {len(faults):,} unreadable row(s); {faults[min(faults)]}"
+                cause = f"{len(faults):,} row(s) could not be read in full; {faults[min(faults)]}"
                 yield Outcome(origin, error=cause)
             elif not found:
                 raise TickertoneError("there are no rows of prices")

@@ -35,8 +35,8 @@ def find_layout(header: tuple[str, ...], top: list[list[str]]) -> Layout:
     names = [simple(name) for name in header]
     if top and _is_ticker_row(top):
         groups: dict[str | None, list[int]] = {}
-        for position, symbol in enumerate(top[0][1:], 1):
-            groups.setdefault(symbol, []).append(position)
+        for position, heading in enumerate(top[0][1:], 1):
+            groups.setdefault(heading, []).append(position)
         fields = {symbol: _find(names, own) for symbol, own in groups.items() if symbol}
         if fields and all(map(_has_close, fields.values())):
             return Layout(0, None, dict(fields.items()))

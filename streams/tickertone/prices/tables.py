@@ -1,7 +1,8 @@
-"""Read a CSV file of prices, leaving out only the rows that cannot be read."""
+"""Read a CSV file of prices, leaving out only what cannot be read."""
 
 import re
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
 from itertools import chain
 
 import polars as pl
@@ -16,6 +17,7 @@ from tickertone.reading.times import AMBIGUOUS, date_order_of, parse_time
 from tickertone.settings.reading import ReadingSettings
 
 UNIX_TIME = re.compile(r"(\d{9,10})(\d{3})?")
+SUMMARY = re.compile(r"(?i)(grand )?total|sum|average|mean")
 Faults = dict[int, str]  # By row number.
 
 
@@ -27,8 +29,12 @@ def read_price_table(part: Part, settings: ReadingSettings) -> tuple[list[Bars],
         if isinstance(row, str):
             faults[number] = row
         elif row:
-            rows.append([cell.strip() for cell in row + [""] * width][:width])
+            rows.append([cell.strip() for cell in row])
             numbers.append(number)
+    if rows[1:] and 1 < len(rows[-1]) < len(rows[-2]) and rows[-1][-1][-1:].isdigit():
+        rows.pop()  # Its last number may have lost digits.
+        faults[numbers.pop()] = "the last row is cut short"
+    rows = [(row + [""] * width)[:width] for row in rows]
     layout = find_layout(table.header, rows[:2])
     cells = pl.DataFrame(rows, {str(at): pl.String for at in range(width)}, orient="row")
     cells = cells.with_columns(pl.all().replace("", None), row=pl.Series(numbers, dtype=pl.Int64))
@@ -44,7 +50,7 @@ def read_price_table(part: Part, settings: ReadingSettings) -> tuple[list[Bars],
 
 
 def _parse(cells: pl.DataFrame, layout: Layout, order: str | None) -> tuple[pl.DataFrame, Faults]:
-    """The readable rows. One with neither a date nor a close is a heading or a footnote."""
+    """The dated rows, with NaN in a bad cell. A row with no date and no close is a footnote."""
     fields = [(name, str(at)) for each in layout.fields.values() for name, at in each.items()]
     numbers = parse_numbers(cells[[at for _, at in fields]])
     closes = pl.col([at for name, at in fields if name in ("close", "adj_close")])
@@ -56,9 +62,9 @@ def _parse(cells: pl.DataFrame, layout: Layout, order: str | None) -> tuple[pl.D
             days.append(_day_or_instant(written or "", order))
         except ValueError as error:
             days.append((None, None))
-            if has_close and str(error).endswith(AMBIGUOUS):
-                raise
-            if has_close:
+            if has_close and not SUMMARY.match(written or ""):
+                if str(error).endswith(AMBIGUOUS):
+                    raise
                 faults[row] = f"row {row}: {error}"
     dates = pl.DataFrame(days, {"day": pl.Date, "at": INSTANT}, orient="row")
     dated = dates["day"].is_not_null() | dates["at"].is_not_null()
@@ -67,9 +73,10 @@ def _parse(cells: pl.DataFrame, layout: Layout, order: str | None) -> tuple[pl.D
             faults[row] = f"row {row}: {cell[:40]!r} is not a number"
     symbol = None if layout.symbol is None else cells[:, layout.symbol]
     rows = numbers.hstack(dates).with_columns(symbol=symbol)
-    return rows.filter(dated & ~cells["row"].is_in(list(faults))), faults
+    return rows.filter(dated), faults
 
 
+@lru_cache(2**15)
 def _day_or_instant(written: str, order: str | None) -> tuple[date | None, datetime | None]:
     """Midnight stands for its date in any zone. Another zoned time needs the exchange's zone."""
     if unix := UNIX_TIME.fullmatch(written):

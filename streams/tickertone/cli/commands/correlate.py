@@ -12,8 +12,8 @@ from tickertone.settings import Settings
 if TYPE_CHECKING:
     import polars as pl
 
-KEY = """A positive lag means that sentiment came first. * is significant: the intervals are
-widened so that unrelated data earns any star in at most 5% of reports.
+KEY = """A positive lag means that sentiment came first. * is significant: the intervals
+are widened so that unrelated data earns any star in at most 5% of reports.
 """
 
 
@@ -63,7 +63,7 @@ def _print_tickers(scorer: str, rows: "pl.DataFrame") -> None:
         best = strongest(own).row(0, named=True)
         cells = best["lag"], best["method"], interval(best, "r", "+.2f")
         table.append((ticker, own["pairs"].max(), r.get(0), r.get(1), *cells))
-    columns = ["ticker", "days", "same day", "next day", "best lag", "by", "r there"]
+    columns = ["ticker", "days", "same day", "next day", "lag", "by", "strongest"]
     print_table(columns, table, f"{scorer}: correlation by ticker")
 
 

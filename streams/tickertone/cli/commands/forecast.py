@@ -70,13 +70,13 @@ def _print_tickers(scorer: str, scores: "pl.DataFrame", latest: "pl.DataFrame") 
             f"{row['accuracy']:.1%}",
             row["baseline"],
             interval(row, "edge", "+.0%"),
-            f"{'up' if row['sentiment'] else 'down'} after {row['day']}",
+            f"{'up' if row['sentiment'] else 'down'} from {row['day']}",
         )
         for row in hardest.join(latest, on="ticker", maintain_order="left").to_dicts()
     ]
     if table:
-        columns = ["ticker", "calls", "right", "best baseline", "edge over it", "last call"]
-        print_table(columns, table, f"{scorer}: next-day direction by ticker")
+        columns = ["ticker", "calls", "right", "baseline", "edge over it", "last call"]
+        print_table(columns, table, f"{scorer}: next-day calls against the best baseline")
 
 
 def _print_pooled(scorer: str, scores: "pl.DataFrame") -> None:
