@@ -1,0 +1,73 @@
+"""What the feeds have read and the sink has not yet confirmed."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from uuid import uuid4
+
+import msgspec
+
+from tickertone.feeds.files import read_whole, write_whole
+from tickertone.feeds.source import Delivery
+
+MAX_BYTES = 64 * 2**20
+OVERHEAD_BYTES = 500
+BATCH = 2000
+
+
+class Outbox:
+    """A queue in bounded memory, whose contents wait in `folder` from one run to the next."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._waiting: deque[Delivery] = deque()
+        self._bytes = 0
+        self._closed = False
+        self._changed = threading.Condition()
+
+    def put(self, delivery: Delivery) -> bool:
+        """Add, then wait while the queue is full. False once it is closed."""
+        with self._changed:
+            self._waiting.append(delivery)
+            self._bytes += _size(delivery)
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._bytes < MAX_BYTES or self._closed)
+            return not self._closed
+
+    def peek(self) -> list[Delivery]:
+        """Wait for the oldest deliveries, which stay queued. Empty once closed and drained."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            return list(islice(self._waiting, BATCH))
+
+    def confirm(self, count: int) -> None:
+        with self._changed:
+            self._bytes -= sum(_size(self._waiting.popleft()) for _ in range(count))
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def records(self) -> int:
+        with self._changed:
+            return sum(len(each.records) for each in self._waiting)
+
+    def shelve(self) -> None:
+        """Write what is queued to a file, for a later run."""
+        with self._changed:
+            data = msgspec.msgpack.encode(list(self._waiting))
+        write_whole(self.folder / f"{uuid4().hex}.unsent", data)
+
+    def shelved(self) -> Iterator[list[Delivery]]:
+        """What earlier runs left. A file is removed when the caller comes back for the next."""
+        for path in self.folder.glob("*.unsent"):
+            yield read_whole(path, msgspec.msgpack.Decoder(list[Delivery]).decode)
+            path.unlink(missing_ok=True)
+
+
+def _size(delivery: Delivery) -> int:
+    return OVERHEAD_BYTES + sum(map(len, delivery.records))

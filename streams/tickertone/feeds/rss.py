@@ -1,0 +1,137 @@
+"""Poll one RSS or Atom feed with conditional GET, passing on each item once."""
+
+import io
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import feedparser
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from tickertone.errors import TickertoneError
+from tickertone.feeds.source import Context, Delivery, printable, retry_after
+from tickertone.feeds.web import Web, host_of
+from tickertone.reading.fetching import Fetched, FetchError
+from tickertone.reading.formats.base import joined
+from tickertone.reading.news import feed_posts
+from tickertone.reading.rows import post_lines
+from tickertone.reading.streams import without_secrets
+from tickertone.settings import Settings
+
+log = logging.getLogger(__name__)
+
+LONGEST_PAUSE = 3600
+REMEMBERED = 1000  # Items kept in mind after they have left the feed, in case they come back.
+
+
+class Place(msgspec.Struct):
+    moved_to: str | None = None
+    etag: str | None = None
+    modified: str | None = None
+    not_before: float = 0
+    gone: bool = False
+    seen: tuple[str, ...] = ()
+
+
+@dataclass
+class Feed:
+    """A source. With `once` it polls one time, and raises if that fails."""
+
+    url: str
+    web: Web
+    settings: Settings
+    once: bool = False
+    afresh: bool = False
+
+    def __post_init__(self) -> None:
+        self.web.check(self.url)
+        self._key = f"rss-{xxh3_64_hexdigest(self.url.encode())}"  # The address may hold a secret.
+        self._name = without_secrets(self.url)
+        self._place = Place()
+
+    def __call__(self, context: Context) -> Iterator[Delivery]:
+        if not self.afresh:
+            self._place = msgspec.convert(context.saved(self._key) or {}, Place)
+        every = pause = self.settings.feeds.rss_every
+        while True:
+            try:
+                yield from self._poll()
+                pause = every
+            except Exception as error:  # A parser's crash on one reply must not end the feed.
+                expected = isinstance(error, TickertoneError)
+                cause = printable(error) if expected else f"{self._name}: {type(error).__name__}"
+                if not self.once:
+                    log.warning("%s", cause)
+                if self.once or self._place.gone:
+                    raise TickertoneError(cause) from error
+                pause = max(min(2 * pause, LONGEST_PAUSE), every)
+            if self.once or context.wait(max(pause, self._place.not_before - time.time())):
+                return
+
+    def _poll(self) -> Iterator[Delivery]:
+        place = self._place
+        if place.gone:
+            raise TickertoneError(f"{self._name} is gone (410); pass --afresh to ask again")
+        if (left := place.not_before - time.time()) > 0.1:
+            raise TickertoneError(f"{self._name} has asked for a pause of {left:.0f} s more")
+        address = self._address
+        typed = host_of(address) == host_of(self.url)  # A redirect earns no trust by being saved.
+        try:
+            reply = self.web.get(address, typed=typed, etag=place.etag, modified=place.modified)
+        except FetchError as error:
+            place.gone = error.status == 410
+            place.not_before = time.time() + retry_after(error.headers)
+            yield self._delivery([])
+            raise
+        if reply.status != 304:
+            yield from self._new_items(reply.body)
+            # Only now, or a restart would be told that nothing is new.
+            place.etag, place.modified = _ascii(reply, "ETag"), _ascii(reply, "Last-Modified")
+        if reply.moved_to:
+            log.info("%s has moved to %s", self._name, without_secrets(reply.moved_to))
+            place.moved_to = reply.moved_to
+        yield self._delivery([])
+
+    def _new_items(self, body: bytes) -> Iterator[Delivery]:
+        place, (posts, fault) = self._place, feed_posts(body)
+        marks = [xxh3_64_hexdigest(msgspec.json.encode([each.id, each.text])) for each in posts]
+        lines = list(post_lines(posts, self.settings.reading))
+        seen = set(place.seen)
+        new = {mark: at for at, mark in enumerate(marks) if mark not in seen}
+        if new and self.settings.feeds.rss_full_text:
+            entries = feedparser.parse(io.BytesIO(body)).entries
+            for mark, at in new.items():
+                record = self._with_article(lines[at], entries[at].get("link"))
+                place.seen += (mark,)
+                yield self._delivery([record])
+        elif new:
+            place.seen += tuple(new)
+            yield self._delivery([lines[at] for at in new.values()])
+        if fault:
+            raise TickertoneError(f"{self._name}: {fault}")
+        listed = set(marks)
+        earlier = [mark for mark in place.seen if mark not in listed]
+        place.seen = (*earlier[-REMEMBERED:], *listed)
+
+    def _with_article(self, line: bytes, link: str | None) -> bytes:
+        """The record with its article after its title, if the article can be had."""
+        post = msgspec.json.decode(line)
+        if link and "text" in post and (article := self.web.article(link, self._address)):
+            title = post["text"].partition("\n")[0]
+            post["text"] = joined(title, article.removeprefix(f"{title}\n"))
+        return msgspec.json.encode(post)
+
+    @property
+    def _address(self) -> str:
+        return self._place.moved_to or self.url
+
+    def _delivery(self, records: list[bytes]) -> Delivery:
+        return Delivery(records, self._key, msgspec.structs.asdict(self._place))
+
+
+def _ascii(reply: Fetched, header: str) -> str | None:
+    """Only such a value can be sent back."""
+    value = reply.headers.get(header)
+    return value if value and value.isascii() else None
