@@ -18,7 +18,7 @@ from tests.support.databases import Postgres, run_sql
 from tickertone.dashboard.overview import about, overview
 from tickertone.dashboard.posts import posts
 from tickertone.dashboard.source import Query, Source
-from tickertone.dashboard.ticker import series
+from tickertone.dashboard.ticker import series, ticker as profile
 from tickertone.ingest import Ingest
 from tickertone.settings import Settings
 from tickertone.store import open_database
@@ -103,6 +103,9 @@ def questions(source: Source) -> dict[str, Callable[[str], int]]:
         "overview, 1h": lambda _: front_page("1h"),
         "a month of sentiment": relation("sentiment"),
         "a month of sentiment_prices": relation("sentiment_prices"),
+        "a ticker's profile": lambda ticker: int(
+            profile(source, Query(ticker, "bing"))["first"] > 0
+        ),
         "a month's charts, 1h": lambda ticker: len(
             series(source, Query(ticker, "bing", "1h", since=since, until=until))["buckets"]["z"]
         ),

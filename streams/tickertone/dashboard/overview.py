@@ -63,7 +63,7 @@ def tickers(source: Source, query: Query) -> Answer:
 
 def overview(source: Source, query: Query, most: int = MOST_ROWS) -> Answer:
     """The tickers of the last `SLOTS` buckets, counted back from the newest that has a post."""
-    columns = {"ticker": pl.String, "bucket": TIME, "posts": pl.Int64}
+    measures = dict.fromkeys(["mean", "z", "volume_z"], pl.Float64)
     with source.db.read() as tx:
         if (newest := _newest(tx, query)) is None:
             return {"rows": []}
@@ -71,7 +71,7 @@ def overview(source: Source, query: Query, most: int = MOST_ROWS) -> Answer:
         first = last - (SLOTS - 1) * step
         recent = tx.query(
             RECENT,
-            {**columns, **dict.fromkeys(["mean", "z", "volume_z"], pl.Float64)},
+            {"ticker": pl.String, "bucket": TIME, "posts": pl.Int64, **measures},
             scorer=query.scorer,
             resolution=query.resolution,
             first=first,
@@ -79,7 +79,7 @@ def overview(source: Source, query: Query, most: int = MOST_ROWS) -> Answer:
         )
     rows = _ranked(source.narrow(recent), first, step)
     shown = rows.head(most)
-    shown = shown.with_columns(name=pl.Series(source.names(shown["ticker"].to_list()), dtype=str))
+    shown = shown.hstack([pl.Series("name", source.names(shown["ticker"].to_list()), pl.String)])
     closes = _closes(source, shown.select("ticker"), query.scorer, last)
     return {
         "bucket": last.timestamp(),

@@ -10,6 +10,7 @@ from tickertone.dashboard.source import Answer, Query, Source, compact
 from tickertone.ingest.late_scores import tagged
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
+from tickertone.store.transaction import Columns
 
 MOST_POSTS = 60
 MOST_WORDS = 14
@@ -24,7 +25,7 @@ WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND score IS NOT NULL
   AND posted_at >= :start AND posted_at < :end AND (:whole_day OR posted_at <> :date_only)
 ORDER BY abs(score) DESC, COALESCE(author_followers, 0) DESC, posted_at, fingerprint
 LIMIT :most"""
-POST = {
+POST: Columns = {
     "posted_at": TIME,
     "source": pl.String,
     "author": pl.String,

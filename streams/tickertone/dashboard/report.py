@@ -64,7 +64,7 @@ def _ticker_views(source: Source, symbol: str, scorer: str, facts: Answer) -> It
         query = Query(symbol, scorer, resolution, since=profile["first"])
         answer = series(source, query, BUCKETS)
         yield f"series {key}", answer
-        spikes = _spikes(pl.DataFrame(answer["buckets"], BUCKET | {"bucket": pl.Int64}))
+        spikes = _spikes(pl.DataFrame(answer["buckets"], {**BUCKET, "bucket": pl.Int64}))
         found = posts_of_buckets(source, query, spikes, POSTS)
         for bucket, posts in zip(spikes, found, strict=True):
             yield f"posts {key} {bucket}", posts

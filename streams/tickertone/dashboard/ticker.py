@@ -9,12 +9,14 @@ from tickertone.dashboard.source import Answer, Query, Source, compact
 from tickertone.pipeline.buckets import DAY
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
-from tickertone.store.relations import RELATIONS, read_relation
+from tickertone.store.relations import read_relation
+from tickertone.store.transaction import Columns
 
 MOST_BUCKETS = 10_000
-ASPECT_DAYS = 90
+ASPECT_DAYS = 30
+MOST_ASPECTS = 12
 
-BUCKET = {
+BUCKET: Columns = {
     "bucket": TIME,
     **dict.fromkeys(["posts", "positive", "negative"], pl.Int64),
     **dict.fromkeys(["mean", "z", "volume_z"], pl.Float64),
@@ -33,7 +35,7 @@ WHERE p.ticker = :ticker AND p.scorer = :scorer AND p.day BETWEEN :first AND :la
 ORDER BY p.day"""
 ASPECTS = """
 SELECT aspect, class, polarity, count(*) FROM aspects
-WHERE ticker = :ticker AND day > :after GROUP BY aspect, class, polarity"""
+WHERE ticker = :ticker AND day >= :since GROUP BY aspect, class, polarity"""
 
 
 def ticker(source: Source, query: Query) -> Answer:
@@ -42,8 +44,8 @@ def ticker(source: Source, query: Query) -> Answer:
     with source.db.read() as tx:
         stored = tx.scalar("SELECT ticker FROM series WHERE ticker = :typed", typed=query.ticker)
         symbol = stored or latest
-        span = tx.query(SPAN, {"first": TIME, "last": TIME}, ticker=symbol, scorer=query.scorer)
-        aspects = _aspects(tx, symbol) if "aspects" in RELATIONS else None
+        span = _span(tx, symbol, query.scorer)
+        aspects = _aspects(tx, symbol)
     return {
         "ticker": symbol,
         "name": source.names([symbol])[0],
@@ -107,18 +109,22 @@ def _calls(source: Source, symbol: str) -> list[Answer]:
 
 
 def _aspects(tx: Transaction, symbol: str) -> Answer | None:
-    """What was most talked about in the ticker's last `ASPECT_DAYS` days with any aspect."""
-    sql = "SELECT max(day) FROM aspects WHERE ticker = :ticker"
-    if (last := tx.query(sql, {"day": pl.Date}, ticker=symbol).item()) is None:
+    """What was most talked about in the last days that the `aspect` scorer has for the ticker."""
+    if (until := _span(tx, symbol, "aspect")["last"].item()) is None:
         return None
     columns = {**dict.fromkeys(["aspect", "class", "polarity"], pl.String), "count": pl.Int64}
-    counts = tx.query(ASPECTS, columns, ticker=symbol, after=last - timedelta(days=ASPECT_DAYS))
+    since = until.date() - timedelta(days=ASPECT_DAYS)
+    counts = tx.query(ASPECTS, columns, ticker=symbol, since=since)
+    count, polarity = pl.col("count"), pl.col("polarity")
     rows = counts.group_by("aspect", "class").agg(
-        total=pl.sum("count"),
-        **{
-            side: pl.col("count").filter(pl.col("polarity") == side).sum()
-            for side in ("positive", "negative")
-        },
+        total=count.sum(),
+        positive=count.filter(polarity == "positive").sum(),
+        negative=count.filter(polarity == "negative").sum(),
     )
-    top = rows.sort(-pl.col("total"), "aspect", "class").head(12)
-    return {"days": ASPECT_DAYS, "last": last, "rows": top.to_dicts()}
+    top = rows.sort(-pl.col("total"), "aspect", "class").head(MOST_ASPECTS).to_dicts()
+    return {"days": ASPECT_DAYS, "until": until.timestamp(), "rows": top} if top else None
+
+
+def _span(tx: Transaction, symbol: str, scorer: str) -> pl.DataFrame:
+    """The start of the `first` day with posts, and the end of the `last`."""
+    return tx.query(SPAN, {"first": TIME, "last": TIME}, ticker=symbol, scorer=scorer)

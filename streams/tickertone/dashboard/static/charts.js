@@ -29,6 +29,7 @@ function Plot({ draw, inputs, label }) {
 
 const timeTicks = (plot, ticks, _axis, _space, step) =>
   ticks.map((time) => {
+    if (plot.valToPos(time, "x") < 12) return ""; // It would be cut off.
     if (time % DAY) return clockTime(time);
     return step < 28 * DAY ? dayMonth(time) : `${month(time)} ${iso(time).slice(0, 4)}`;
   });

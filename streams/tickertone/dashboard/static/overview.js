@@ -140,7 +140,8 @@ function AsOf({ day }) {
     if (input.current.value !== day) input.current.value = day;
   }, [day]);
   const pick = ({ target: { value } }) => readTime(value) && go({ day: value });
-  return html`<label class="muted">As of <input type="date" ref=${input} onInput=${pick} /></label>`;
+  return html`
+    <label class="muted">As of <input type="date" ref=${input} onInput=${pick} /></label>`;
 }
 
 function Overview({ about, address, scorer, resolution }) {

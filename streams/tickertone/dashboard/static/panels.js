@@ -37,7 +37,7 @@ const Spikes = ({ rows, chosen, step }) => html`
             </th>
             <td><${Z} value=${row.z} /></td>
             <td>${count(row.posts)}</td>
-            <td>${signed(row.volume_z)}</td>
+            <td class=${row.volume_z > SPIKE ? "busy" : ""}>${signed(row.volume_z)}</td>
           </tr>`)}
       </tbody>
     </table>
@@ -50,8 +50,8 @@ function choose(bucket) {
   heading.scrollIntoView({ behavior: "smooth", block: "nearest" });
 }
 
-const Aspects = ({ days, last, rows }) => html`
-  <${Card} id="aspects" title="Aspects" aside="${days} days to ${fullDay(readTime(last))}">
+const Aspects = ({ days, until, rows }) => html`
+  <${Card} id="aspects" title="Aspects" aside="${days} days to ${fullDay(until - 1)}">
     <table>
       <thead><tr><th>Aspect</th><th>Positive</th><th>Negative</th><th>All</th><th /></tr></thead>
       <tbody>
@@ -92,7 +92,13 @@ function Call({ call, open }) {
     </details>`;
 }
 
-const Calls = ({ calls }) => html`
-  <${Card} id="calls" title="Earnings calls" aside="dashed on the price chart">
-    ${calls.map((call, index) => html`<${Call} call=${call} open=${index === 0} />`)}
-  <//>`;
+// The last few calls before the end of the range, or failing those, the first few after it.
+function Calls({ calls, until }) {
+  const held = calls.filter((call) => call.day < until);
+  const nearest = held.length ? held.slice(0, 5) : calls.slice(-5);
+  const aside = `${nearest.length} of ${calls.length}, dashed on the price chart`;
+  return html`
+    <${Card} id="calls" title="Earnings calls" aside=${aside}>
+      ${nearest.map((call, index) => html`<${Call} call=${call} open=${index === 0} />`)}
+    <//>`;
+}

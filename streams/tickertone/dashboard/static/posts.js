@@ -39,7 +39,7 @@ function Post({ post }) {
 }
 
 function PostList({ query, total }) {
-  const { data, error } = useView("posts", query);
+  const { data, error } = useView("posts", query, 60, total);
   if (!data && ANSWERS) {
     return html`<${Empty}>A report holds only the posts of the largest spikes.<//>`;
   }
@@ -53,8 +53,8 @@ function PostList({ query, total }) {
         <mark class=${positive ? "up" : "down"}>${word} <small>${posts}</small></mark>`)}
       ${data.words?.length === 0 && html`<span class="muted">None.</span>`}
       ${!data.words && html`
-        <span class="muted">The dashboard does not run this version of ${query.scorer}. Try${" "}
-          <code>tickertone explain</code>.</span>`}
+        <span class="muted">The dashboard does not run ${query.scorer}, or not this version.
+          Try <code>tickertone explain</code>.</span>`}
     </div>
     <div class="scroller" tabindex="0">
       <ol class="posts">${data.posts.map((post) => html`<${Post} post=${post} />`)}</ol>

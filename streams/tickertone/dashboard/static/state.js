@@ -45,7 +45,8 @@ async function ask(url) {
 
 // A view's `data`, kept fresh while the tab is seen. It stays the same object until the answer
 // changes, and outlives an `error`. It is dropped when anything but the range is asked anew.
-function useView(view, query = {}, seconds = POLL_SECONDS) {
+// A costly view is asked rarely, and at once when its `cue` changes.
+function useView(view, query = {}, seconds = POLL_SECONDS, cue = null) {
   if (ANSWERS) {
     const data = reported(view, query);
     return { data, error: data ? null : "this is not in the report; the dashboard has everything" };
@@ -81,6 +82,6 @@ function useView(view, query = {}, seconds = POLL_SECONDS) {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [url]);
+  }, [url, cue]);
   return state.subject === subject ? state : {};
 }

@@ -68,7 +68,7 @@ function Charts({ view, data, ticker }) {
   const closes = prices.some((each) => each.close != null);
   return html`
     ${closes
-      ? pane("prices", "Close", html`
+      ? pane("prices", "Daily close", html`
           <b>${price(quote?.close)}</b><${Signed} value=${quote?.day_return} format=${percent} />
           <time>${quote && fullDay(quote.at)}</time>`, pricePane)
       : html`<p class="notice">No prices for these days. Add them with${" "}
@@ -125,7 +125,7 @@ function Ticker({ about, address, scorer, resolution }) {
   const method = address.method === "spearman" ? "spearman" : "pearson";
   const others = html`
     ${aspects && html`<${Aspects} ...${aspects} />`}
-    ${calls.length > 0 && html`<${Calls} calls=${calls} />`}`;
+    ${calls.length > 0 && html`<${Calls} calls=${calls} until=${until ?? about.now} />`}`;
   return html`
     <div class="heading">
       <h1>${ticker} <small>${name}</small></h1>
