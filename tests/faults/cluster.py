@@ -79,5 +79,7 @@ class Cluster:
         """Let the surviving workers finish unaided. The last one only brings z up to date."""
         self.settle()
         self.workers[0].until(lambda: not any(self.lag().values()))
+        for worker in self.workers:
+            worker.until(lambda worker=worker: worker.metric("tickertone_lag") == 0)
         self.settle(at_most=0)
         self.start_worker("--until-caught-up").finish()

@@ -1,14 +1,17 @@
 """Stock Faust loses records, or hangs, in each of these."""
 
 import signal
+import threading
 from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
 
 from tests.support.databases import Postgres, run_sql
+from tests.support.kafka import fresh_topic, own_kafka
 from tests.worker.helpers import post, produce, publish, stored_ids
-from tickertone.broker import consumer_lag
+from tickertone.broker import Publisher, consumer_lag
+from tickertone.errors import TickertoneError
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +89,28 @@ def test_an_agent_that_raises_stops_the_worker_and_its_batch_is_kept(start_worke
 
     start_worker(db, topic, "--until-caught-up").finish()
     assert stored_ids(db) == [1]
+
+
+def test_a_kafka_outage_is_reported_and_ends_unaided(start_worker, db):
+    with own_kafka() as kafka:
+        topic = fresh_topic(kafka.address)
+        leaving, staying = (start_worker(db, replace(topic, connect_timeout=15)) for _ in range(2))
+        leaving.ready()
+        staying.ready()
+        with Publisher(replace(topic, delivery_timeout=5)) as publisher:
+            kafka.stop(kill=True)
+            with pytest.raises(TickertoneError):
+                publisher.send([post(1)])
+                publisher.flush()
+
+        threads = set(threading.enumerate())
+        with pytest.raises(TickertoneError, match="ECONNREFUSED"):
+            consumer_lag(replace(topic, connect_timeout=1), "g")
+        assert set(threading.enumerate()) <= threads  # A worker asks this for as long as it lasts.
+
+        leaving.terminate()
+        staying.until(lambda: "kafka" in staying.report()["problems"])
+        kafka.start()
+        publish(topic, post(2))
+        staying.until(lambda: stored_ids(db) == [2])
+        staying.ready()

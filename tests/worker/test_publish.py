@@ -2,10 +2,9 @@ import gzip
 import json
 
 import pytest
-from msgspec.structs import replace
 
 from tests.support.data import DATA
-from tests.support.databases import temporary_database
+from tests.support.databases import run_sql, temporary_database
 from tests.worker.helpers import post
 from tickertone.broker import MAX_RECORD_BYTES, Publisher, consumer_lag
 from tickertone.broker.admin import admin_client
@@ -66,13 +65,15 @@ def test_a_record_that_the_broker_refuses_is_an_error(topic):
     assert publisher.delivered == consumer_lag(topic, "new")[0] == 100
 
 
-def test_records_that_never_arrive_are_an_error(topic):
-    with Publisher(replace(topic, delivery_timeout=2)) as publisher:
-        with admin_client(topic) as admin:
-            admin.delete_topics([topic.topic])
-        with pytest.raises(TickertoneError):
-            publisher.send([post(1)])
-            publisher.flush()
+def test_a_mapping_given_to_publish_reaches_the_worker(publish, start_worker, postgres_url, topic):
+    record = b'{"said": "$ACME up", "at": "2024-03-01 09:00"}'
+    mapping = ["--text-field", "said", "--time-field", "at", "--timezone", "Asia/Tokyo"]
+
+    publish("-", *mapping, stdin=record)
+    start_worker(postgres_url, topic, "--until-caught-up").finish()
+
+    stored = "SELECT text FROM mentions WHERE posted_at = '2024-03-01T00:00Z'"
+    assert run_sql(postgres_url, stored) == [("$ACME up",)]
 
 
 @pytest.mark.real_data

@@ -1,11 +1,12 @@
 """Create the topic, and measure how far a consumer group is behind."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import OffsetSpec
 from kafka.errors import RetriableError, TopicAlreadyExistsError
+from kafka.net.compat import KafkaNetClient
 from kafka.protocol.consumer import IsolationLevel
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
@@ -15,10 +16,13 @@ from tickertone.settings.kafka import KafkaSettings
 
 @contextmanager
 def admin_client(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
-    options = client_options(settings)
-    timeout = settings.connect_timeout * 1000
-    with explained(settings), KafkaAdminClient(**options, bootstrap_timeout_ms=timeout) as admin:
-        yield admin
+    """Closes the network client itself: an admin that cannot connect leaves its thread running."""
+    with explained(settings), ExitStack() as stack:
+        yield KafkaAdminClient(
+            **client_options(settings),
+            bootstrap_timeout_ms=settings.connect_timeout * 1000,
+            kafka_client=lambda **config: stack.enter_context(closing(KafkaNetClient(**config))),
+        )
 
 
 def ensure_topic(settings: KafkaSettings) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from faust import StreamT
+from faust import Stream
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from tickertone.errors import DatabaseUnavailable
@@ -25,7 +25,7 @@ class Agent:
         self._on_stored = on_stored
         self._turn = asyncio.Lock()
 
-    async def consume(self, stream: StreamT[Fetch]) -> None:
+    async def consume(self, stream: Stream[Fetch]) -> None:
         async with asyncio.TaskGroup() as tasks:
             async for fetch in stream.noack():
                 batch = None

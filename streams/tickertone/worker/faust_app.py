@@ -42,8 +42,10 @@ aiokafka.conn.READER_LIMIT = 2**24
 class ConsumerThread(driver.AIOKafkaConsumerThread):
     """Owns the connections to Kafka, so that heartbeats never wait for the agent."""
 
+    app: "App"
+
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
-        settings: Settings = self.app.settings
+        settings = self.app.settings
         return AIOKafkaConsumer(
             **client_options(settings.kafka),
             group_id=self.app.conf.id,
@@ -92,8 +94,9 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def commit_place(self, place: Place) -> bool:
         """Failure is no reason to crash: it can only make records arrive again."""
-        if place.generation != self.app.consumer_generation_id:
-            return False  # Another worker may have gone further since.
+        # Since an earlier assignment, another worker may have gone further.
+        if not place.positions or place.generation != self.app.consumer_generation_id:
+            return False
         topic = self.app.settings.kafka.topic
         offsets = {TopicPartition(topic, p): offset for p, offset in place.positions.items()}
         try:
@@ -117,7 +120,7 @@ class Consumer(driver.Consumer):
 
     async def _drain_messages(self, fetcher: Any) -> None:
         await self.app.agents.wait_until_agents_started()
-        (channel,) = self.app.topics
+        channel: Any = next(iter(self.app.topics))
         last = Fetch("")
         while not fetcher.should_stop:
             fetch: Fetch = await self._thread.call_thread(self._thread.fetch)

@@ -29,7 +29,7 @@ from tickertone.worker.vitals import Vitals
 log = logging.getLogger(__name__)
 
 GRACE = 6  # Seconds from a signal or a crash to the end of the process, whatever hangs.
-PROBE_EVERY = 2
+PROBE_EVERY = 5
 REPORT_EVERY = 60
 
 

@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -32,11 +34,11 @@ class Vitals:
         self._silence = silence
         self._problems: dict[str, str] = {}
         self._storing_since = math.inf
-        self._last_record = self._last_mention = time.time()
-        self._newest_post = math.nan
+        now = time.time()
+        self._times = {"last_record": now, "last_mention": now, "newest_post": math.nan}
         self._feed = self.feed()
         ProcessCollector(registry=self.registry)
-        ours = {"namespace": "tickertone", "registry": self.registry}
+        ours: dict[str, Any] = {"namespace": "tickertone", "registry": self.registry}
         self._read = Counter("read", "Records read, each post of a page counting.", **ours)
         self._kept = Counter("kept", "Posts that added a mention.", **ours)
         self._mentions = Counter("mentions", "Mentions added.", **ours)
@@ -49,16 +51,15 @@ class Vitals:
             buckets=LATENCIES,
             **ours,
         )
-        for name, about, when in (
-            ("last_record", "a record of any kind arrived", lambda: self._last_record),
-            ("last_mention", "a mention was added", lambda: self._last_mention),
-            ("newest_post", "the newest post was written", lambda: self._newest_post),
-        ):
-            age = Gauge(f"{name}_age_seconds", f"Time since {about}.", **ours)
-            age.set_function(lambda when=when: time.time() - when())
+        for name in self._times:
+            age = Gauge(f"{name}_age_seconds", f"Age of the {name.replace('_', ' ')}.", **ours)
+            age.set_function(partial(self._age, name))
+
+    def _age(self, name: str) -> float:
+        return time.time() - self._times[name]
 
     def received(self) -> None:
-        self._last_record = time.time()
+        self._times["last_record"] = time.time()
 
     def storing(self) -> None:
         self._storing_since = time.monotonic()
@@ -72,9 +73,9 @@ class Vitals:
             self._dropped.labels(reason).inc(count)
         self._latency.observe(max(0, time.time() - produced_at))
         if summary.mentions:
-            self._last_mention = time.time()
+            self._times["last_mention"] = time.time()
         if newest:  # In this order, a first value replaces NaN.
-            self._newest_post = max(newest.timestamp(), self._newest_post)
+            self._times["newest_post"] = max(newest.timestamp(), self._times["newest_post"])
 
     def lagging(self, lag: Mapping[int, int]) -> None:
         for partition, offsets in lag.items():
@@ -101,12 +102,11 @@ class Vitals:
 
     def feed(self) -> str:
         """One of `FEED_STATES`."""
-        horizon = time.time() - self._silence
         if self.problems():
             return "held"
-        if self._last_record < horizon:
+        if self._age("last_record") > self._silence:
             return "silent"
-        return "quiet" if self._last_mention < horizon else "flowing"
+        return "quiet" if self._age("last_mention") > self._silence else "flowing"
 
     def log_feed_change(self) -> None:
         if (feed := self.feed()) != self._feed:

@@ -3,6 +3,7 @@
 import click
 
 from tickertone.cli import kafka_options, options, output
+from tickertone.cli.reading_options import reading
 from tickertone.errors import TickertoneError
 from tickertone.settings import Settings
 
@@ -13,7 +14,7 @@ from tickertone.settings import Settings
 @options.setting(
     "--partitions", "kafka.partitions", type=int, help="If the topic is new.  [default: 6]"
 )
-@options.timezone
+@reading
 @options.as_json
 @options.pass_settings
 def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
@@ -27,7 +28,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
       tickertone publish tweets.jsonl.zst --brokers localhost:9092
     """
     from tickertone.broker import MAX_RECORD_BYTES, Publisher
-    from tickertone.reading import Problem, input_size, read_chunks
+    from tickertone.reading import Problem, input_size, portable, read_chunks
 
     problems: list[str] = []
     size = input_size(files)
@@ -38,7 +39,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
                 continue
             problems += (
                 f"{chunk.origin}:{chunk.first + at}: not sent, over {MAX_RECORD_BYTES:,} bytes"
-                for at in publisher.send(chunk.records())
+                for at in publisher.send(portable(chunk.records(), settings.reading))
             )
     topic = settings.kafka.topic
     if as_json:
