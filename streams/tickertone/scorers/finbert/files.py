@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 import orjson
-from huggingface_hub import hf_hub_download, list_repo_files, snapshot_download
+from huggingface_hub import hf_hub_download, list_repo_files
 from xxhash import xxh3_64
 
 from tickertone.errors import TickertoneError
@@ -55,9 +55,10 @@ def download(model: str) -> Path:
             return folder
     try:
         offered = list_repo_files(model)
-        folder = Path(snapshot_download(model, allow_patterns=list(SMALL)))
+        folder = Path(hf_hub_download(model, "config.json")).parent
+        weights = [name for name in usable_weights(folder) if name in offered][:1]
         # The weights come last, so a folder that has them is whole.
-        for name in [name for name in usable_weights(folder) if name in offered][:1]:
+        for name in [name for name in SMALL if name in offered] + weights:
             hf_hub_download(model, name, revision=folder.name)
         return folder
     except (OSError, ValueError, httpx.HTTPError) as error:

@@ -1,6 +1,8 @@
 """Remember answers, so that no question is paid for twice."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -17,21 +19,27 @@ class Cache:
 
     def __init__(self, path: str) -> None:
         self.lock = Lock()
-        try:
+        with self._access():
             self.db = sqlite3.connect(
                 path and Path(path).expanduser(), 60, isolation_level=None, check_same_thread=False
             )
             self.db.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB UNIQUE, answer BLOB)")
-        except sqlite3.Error as error:
-            raise TickertoneError(f"cannot keep scoring.llm_cache in {path}: {error}") from error
 
     def get(self, key: bytes) -> Answer | None:
-        with self.lock:
+        with self._access():
             rows = self.db.execute("SELECT answer FROM answers WHERE key = ?", [key]).fetchall()
         return msgspec.json.decode(rows[0][0], type=Answer) if rows else None
 
     def put(self, key: bytes, answer: Answer) -> None:
-        with self.lock:
+        with self._access():
             row = (key, msgspec.json.encode(answer))
             newest = self.db.execute("REPLACE INTO answers VALUES (?, ?)", row).lastrowid
             self.db.execute("DELETE FROM answers WHERE rowid <= ? - ?", (newest, CAPACITY))
+
+    @contextmanager
+    def _access(self) -> Iterator[None]:
+        try:
+            with self.lock:
+                yield
+        except sqlite3.Error as error:
+            raise TickertoneError(f"cannot keep answers in scoring.llm_cache: {error}") from error
