@@ -183,6 +183,7 @@ def test_a_slow_pipe_gives_its_lines_before_it_ends(monkeypatch):
 def test_folders_and_patterns_are_read_in_order_with_progress(saved, tmp_path):
     files = [saved(lines(1), "a[1].json"), saved(gzip.compress(lines(2)), "b/c.json.gz")]
     saved(b"\0", ".DS_Store")
+    saved(b"", "b/empty")
     steps = []
 
     list(read_chunks([str(tmp_path)], ReadingSettings(), steps.append))
@@ -204,8 +205,10 @@ def test_a_missing_file_is_refused_at_once(saved):
         (zipped({"[Content_Types].xml": b""}), "save it as CSV"),
         (zipped({"a": lines(50)})[:-30], "truncated or damaged"),
         (b"PAR1 and no more of it", "Parquet"),
+        (b"", "no records"),
+        (b"date,text\n,\n", "no records"),
     ],
-    ids=["image", "workbook", "zip", "parquet"],
+    ids=["image", "workbook", "zip", "parquet", "empty", "header"],
 )
 def test_other_files_are_refused_with_the_cause(saved, content, cause):
     assert cause in read(saved(content))[2][0]

@@ -43,10 +43,11 @@ def test_a_truncated_feed_keeps_its_whole_entries(saved):
     [
         ('<?xml version="1.0"?><urlset xmlns="x"><url/></urlset>', "a sitemap"),
         ("<prices><day/></prices>", "not an RSS or Atom feed"),
+        (RSS.replace("Acme", "&#99999999999;"), "a broken feed"),
         (PAGE.replace(DATE, ""), "when it was published"),
         ("<html><body></body></html>", "no article text"),
     ],
-    ids=["sitemap", "other", "undated", "empty"],
+    ids=["sitemap", "other", "broken", "undated", "empty"],
 )
 def test_other_markup_is_refused_with_the_cause(saved, content, cause):
     assert cause in read(saved(content))[2][0]

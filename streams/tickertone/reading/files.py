@@ -52,11 +52,15 @@ def read_chunks(
     Tables, feeds and pages come out in the own post shape, with `settings` already applied.
     """
     for path in expand(paths):
+        origin, empty = without_secrets(path) if is_url(path) else path, True
         try:
             with open_input(path, advance) as part:
-                yield from _read_part(part, settings, 0)
+                for found in _read_part(part, settings, 0):
+                    empty = empty and isinstance(found, Chunk) and not found.data.strip()
+                    yield found
+            if empty and path in paths:  # Among a folder's files, an empty one is no surprise.
+                yield Problem(part.origin, "it holds no records")
         except FILE_ERRORS as error:
-            origin = without_secrets(path) if is_url(path) else path
             yield Problem(origin, describe(error).removeprefix(f"{origin}: "))
 
 

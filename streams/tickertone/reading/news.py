@@ -64,8 +64,11 @@ def feed_posts(data: bytes) -> tuple[list[Post], str | None]:
         return [], "a sitemap, not a feed: it only lists pages; give the site's RSS or Atom feed"
     # A file that was UTF-16 has been converted, but its declaration has not.
     data = re.sub(rb"(?i)utf-16\w*", b"utf-8", data[:100]) + data[100:]
-    # Given bare bytes, feedparser would first try them as the name of a file.
-    feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
+    try:
+        # Given bare bytes, feedparser would first try them as the name of a file.
+        feed = feedparser.parse(io.BytesIO(data), resolve_relative_uris=False)
+    except (ValueError, OverflowError) as error:  # From a reference to no character.
+        return [], f"a broken feed ({error})"
     if not feed.get("version"):
         return [], "not an RSS or Atom feed"
     atom, lang = feed.version.startswith("atom"), feed.feed.get("language")
