@@ -1,6 +1,7 @@
 """The default method: `tone` judges each occurrence of an aspect in its clause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -14,6 +15,7 @@ BRIEF = 800
 """Up to this many characters, a text is one statement, which `tone` judges best whole."""
 LEAN = 0.25
 """How far one side must lead the other, as a share of all the weight, to set the polarity."""
+AT_ONCE = 5000
 COLUMNS = dict.fromkeys(("text", "target", "tagged", "tag"), pl.String)
 
 Row = tuple[str, str | None, str, str | None]
@@ -25,26 +27,28 @@ class ByTone:
         self._tone, self._weights = tone, weights_of(weights)
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
-        rows: list[Row] = []
-        for question in questions:
-            rows += [question[:4]] if _is_judged_whole(question) else []
-            rows += [_in_context(question.text, each) for each in question.occurrences]
-        scores = self._tone.score(pl.DataFrame(rows, COLUMNS, orient="row"))
-        verdicts = map(Verdict._make, scores.select("score", "label").iter_rows())
+        wholes = [question[:4] if _is_judged_whole(question) else None for question in questions]
+        parts = [[_in_context(one, each) for each in one.occurrences] for one in questions]
+        rows = list(dict.fromkeys(filter(None, chain(wholes, *parts))))
+        verdicts = dict(zip(rows, self._judge(rows), strict=True))
 
         answers = []
-        for question in questions:
-            whole = next(verdicts) if _is_judged_whole(question) else None
+        for question, whole, contexts in zip(questions, wholes, parts, strict=True):
             votes = {
-                each.start: (self._weights[question.third(each)], next(verdicts))
-                for each in question.occurrences
+                each.start: (self._weights[question.third(each)], verdicts[row])
+                for each, row in zip(question.occurrences, contexts, strict=True)
             }
             aspects = [
                 _aspect(question.text, feature, [votes[each.start] for each in feature])
                 for feature in question.features()
             ]
-            answers.append(Answer(whole or combine(list(votes.values())), aspects))
+            verdict = verdicts[whole] if whole else combine(list(votes.values()))
+            answers.append(Answer(verdict, aspects))
         return answers
+
+    def _judge(self, rows: list[Row]) -> Iterator[Verdict]:
+        for batch in pl.DataFrame(rows, COLUMNS, orient="row").iter_slices(AT_ONCE):
+            yield from map(Verdict._make, self._tone.score(batch)["score", "label"].iter_rows())
 
 
 def combine(votes: Sequence[tuple[int, Verdict]]) -> Verdict:
@@ -63,31 +67,38 @@ def combine(votes: Sequence[tuple[int, Verdict]]) -> Verdict:
 
 def _is_judged_whole(question: Question) -> bool:
     """A brief text is, unless it speaks of the target only through products or people."""
-    owned = [each.concept.kind for each in question.occurrences if each.concept.company]
-    indirect = question.tag and owned and COMPANY not in owned
+    unnamed = question.tag and f"${question.tag}" not in question.tagged
+    indirect = unnamed and any(each.concept.company for each in question.occurrences)
     return not question.occurrences or (len(question.text) <= BRIEF and not indirect)
 
 
-def _in_context(text: str, occurrence: Occurrence) -> Row:
+def _in_context(question: Question, occurrence: Occurrence) -> Row:
     """The clause, with companies as cashtags and this occurrence as the target."""
     start, end, concept, _, clause, neighbours = occurrence
-    tag = concept.company if concept.kind == COMPANY else TARGET
+    text = question.text
+    if len(text) <= BRIEF and concept.company == TARGET:
+        return question[:4]
+    if len(text) <= BRIEF and concept.kind == COMPANY:
+        return text, concept.name, question.tagged, concept.company
+    symbols = {
+        span.start: span.concept.company
+        for span in neighbours
+        if span.concept.kind == COMPANY and span.concept.company != TARGET
+    }
+    tag = symbols.setdefault(start, TARGET)
     pieces, done = [], clause.start
     for span in neighbours:
-        if span.start == start:
-            symbol = tag
-        elif span.concept.kind == COMPANY and span.concept.company != TARGET:
-            symbol = span.concept.company
-        else:
-            continue
-        pieces += text[done : span.start], f"${symbol}"
-        done = span.end
-    tagged = "".join([*pieces, text[done : clause.end]])
+        if span.start in symbols:
+            pieces += text[done : span.start], f"${symbols[span.start]}"
+            done = span.end
+    tagged = "".join([*pieces, text[done : clause.end]]).replace("\n", " ")
     return text[clause.start : clause.end], concept.read_as or text[start:end], tagged, tag
 
 
 def _aspect(text: str, feature: list[Occurrence], votes: list[tuple[int, Verdict]]) -> Aspect:
     verdict = combine(votes)
+    if feature[0].concept.is_setback and verdict.score < 0:  # However drily it is told.
+        verdict = verdict._replace(label=-1)
     support = [verdict.label * each.score or -abs(each.score) for _, each in votes]
     start, end, _ = feature[support.index(max(support))].clause
     return Aspect(feature, verdict, " ".join(text[start:end].split()))

@@ -42,8 +42,9 @@ def ask(batch: pl.DataFrame, terms: Terms) -> list[Question]:
     for text, target, tagged, tag in rows:
         found = _of_target(search(text, tagged), tag)
         if tag == TARGET:
-            concept = terms.named(target) or Concept(target, "Thing")
-            found, target = _as_concept(found, concept), concept.read_as or target
+            known = terms.named(target)
+            found = _as_concept(found, target, known)
+            target = (known.read_as if known else None) or target
         questions.append(Question(text, target, tagged, tag, found))
     return questions
 
@@ -57,7 +58,11 @@ def _of_target(found: list[Occurrence], tag: str | None) -> list[Occurrence]:
     return [each._replace(company=tag) for each in found if each.concept.of_a_company]
 
 
-def _as_concept(found: Sequence[Occurrence], concept: Concept) -> list[Occurrence]:
-    """Say what a target is that the watchlist does not know."""
-    concept = concept._replace(company=TARGET)
-    return [each._replace(concept=concept) if each.concept.company else each for each in found]
+def _as_concept(found: list[Occurrence], target: str, known: Concept | None) -> list[Occurrence]:
+    """A target outside the watchlist is a concept of the ontology, or else may have measures."""
+    concept = (known or Concept(target, "Thing"))._replace(company=TARGET)
+    return [
+        each._replace(concept=concept) if each.concept.company else each
+        for each in found
+        if each.concept.company or not known
+    ]

@@ -1,6 +1,7 @@
 """A text as the paper reads it: NLTK's sentences, tags and lemmas, with SentiWordNet's scores."""
 
 import re
+import sys
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
@@ -44,7 +45,7 @@ class Sentence(NamedTuple):
 class Reader:
     def __init__(self) -> None:
         if missing := [name for name in DATA if not _is_installed(name)]:
-            command = f"python -m nltk.downloader {' '.join(missing)}"
+            command = f"{sys.executable} -m nltk.downloader {' '.join(missing)}"
             raise TickertoneError(f"the paper's methods need NLTK data: fetch it with `{command}`")
         self._splitter, self._tagger = nltk.PunktTokenizer(), nltk.PerceptronTagger()
         self._stop_words = {*stopwords.words("english"), "n't", "n’t"}

@@ -25,6 +25,7 @@ class Concept(NamedTuple):
     """The company that it is, or always belongs to."""
     of_a_company: bool = False
     """Whether it needs a company, as revenue does and gold does not."""
+    is_setback: bool = False
     read_as: str | None = None
 
 
@@ -75,6 +76,7 @@ def _concept(graph: Graph, node: Node) -> Concept | None:
         kind.replace("#", "/").replace(":", "/").rpartition("/")[2],
         owner and canonical(owner.removeprefix(TICKER)),
         FINANCE.CompanyAspect in lineage,
+        FINANCE.Setback in lineage,
         next(_values(graph, lineage, [FINANCE.readAs]), None),
     )
 

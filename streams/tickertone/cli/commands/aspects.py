@@ -89,9 +89,7 @@ def _report(text: str, target: str | None, answer: "Answer") -> dict[str, Any]:
 def _print(report: dict[str, Any]) -> None:
     if sys.stdout.isatty():
         click.echo(highlighted(report))
-    if found := sorted(
-        report["aspects"], key=lambda each: (not each["company"], each["company"] or "")
-    ):
+    if found := sorted(report["aspects"], key=lambda each: each["company"] or "~"):
         print_table(COLUMNS, ([each[name] for name in COLUMNS] for each in found))
     else:
         click.echo("No aspects were found.")
