@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from tests.support.posts import delete_notice, post, random_posts, tweet
-from tickertone.ingest import ingest
 from tickertone.ingest.rescore import rescore, unscored
+from tickertone.scorers import registry
 from tickertone.scorers.bing import Bing
 
 
@@ -33,7 +33,7 @@ class Twin(Bing):
 @pytest.fixture
 def twin(monkeypatch):
     twin = Twin()
-    monkeypatch.setattr(ingest, "load_scorer", lambda name, _: twin if name == "twin" else Bing())
+    monkeypatch.setattr(registry, "load_scorer", lambda name, _: twin if name == "twin" else Bing())
     return twin
 
 

@@ -23,7 +23,5 @@ def finish_scoring(ingest: Ingest) -> bool:
         settle(ingest, advance)
     failed = unscored(ingest)
     for name, count in failed.items():
-        note(
-            f"{name} left {count:,} mentions unscored; `tickertone rescore --scorer {name}` retries"
-        )
+        note(f"{name} left {count:,} mentions unscored; `tickertone rescore` with it tries again")
     return not failed

@@ -14,7 +14,7 @@ from tickertone.ingest.upkeep import Job, in_background
 from tickertone.pipeline.batch import Batch, Rules, process
 from tickertone.pipeline.buckets import kept_resolutions
 from tickertone.scorers.base import Scorer
-from tickertone.scorers.registry import load_scorer
+from tickertone.scorers.registry import load_scorers
 from tickertone.settings import Settings
 from tickertone.store import Database, open_database
 from tickertone.store.activity import note_activity
@@ -31,9 +31,7 @@ RETRY_SCORING_AFTER = timedelta(minutes=10)
 
 def load_rules(settings: Settings, db: Database | None = None) -> Rules:
     kept_resolutions(settings.resolutions)
-    scorers = [load_scorer(name, settings) for name in settings.scorers]
-    unique = {scorer.name: scorer for scorer in scorers}
-    return Rules(settings, load_watchlist(settings, db), list(unique.values()))
+    return Rules(settings, load_watchlist(settings, db), load_scorers(settings))
 
 
 class Ingest(AbstractContextManager["Ingest"]):
