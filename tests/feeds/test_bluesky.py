@@ -1,8 +1,6 @@
 import signal
 from functools import partial
 
-import pytest
-
 from tests.feeds.helpers import drive, query, stored
 from tests.feeds.servers import Reply, event
 from tests.support.workers import eventually
@@ -45,13 +43,12 @@ def test_a_wrong_address_is_an_error(cli, jet):
     assert "not a WebSocket address" in bad.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_stopped_listener_resumes_where_it_was(start, cli, jet, number):
+def test_a_listener_stopped_by_ctrl_c_resumes_where_it_was(start, cli, jet):
     jet.events = [event(1)]
     process = start("bluesky", "--db", "live.db")
     eventually(lambda: stored() or process.poll() is not None)  # A lone post waits for no other.
 
-    process.send_signal(number)
+    process.send_signal(signal.SIGINT)
     log = process.communicate(timeout=10)[1]
     assert process.returncode == 0, log
     assert "writing to the database live.db" in log

@@ -11,6 +11,7 @@ import pytest
 from tests.feeds.helpers import query, stored
 from tests.feeds.servers import HANG, STREAM, Reply, rss, x_line
 from tests.support.databases import run_sql
+from tests.support.kafka import own_kafka
 from tests.support.posts import post
 from tests.support.workers import eventually
 from tickertone.errors import DatabaseUnavailable, TickertoneError
@@ -98,6 +99,13 @@ def test_flags_for_both_sinks_are_refused(cli):
     assert "not both" in cli("listen", "bluesky", "--db", "a.db", "--topic", "t", code=2).stderr
 
 
+def test_a_filter_that_kafka_would_ignore_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("tickertone.feeds.run.run_listener", lambda *_: None)
+
+    assert "worker" in cli("listen", "bluesky", "--tickers", "ACME", code=2).stderr
+    cli("listen", "x", "--tickers", "ACME")
+
+
 def test_a_database_that_drops_its_connections_loses_nothing(postgres_url):
     def source(context):
         for number in range(3):
@@ -135,24 +143,42 @@ def test_a_place_is_not_saved_when_its_records_are_not(cli, site, monkeypatch):
     assert stored() == ["n1"]
 
 
-def test_paid_posts_outlive_a_stop_while_the_database_is_stuck(start, cli, x):
-    locked = threading.Event()
+def stop_during_an_outage(start, x, flags, begin_outage):
+    """The log of a listener that got two posts after its sink had failed, and then SIGTERM."""
+    failed = threading.Event()
 
-    def after_the_lock():
-        locked.wait()
+    def late_posts():
+        failed.wait()
         yield from [x_line(1), x_line(2)]
 
-    x.add(STREAM, Reply(200, after_the_lock()), Reply(200, [HANG]))
-    process = start("x", "--tickers", "ACME", "--db", "live.db")
+    x.add(STREAM, Reply(200, late_posts()), Reply(200, [HANG]))
+    process = start("x", "--tickers", "ACME", *flags)
     eventually(lambda: x.asked(STREAM) or process.poll() is not None)
-    with closing(sqlite3.connect("live.db", timeout=60)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        locked.set()
-        eventually(lambda: len(x.asked(STREAM)) == 2)
-        process.terminate()
-        log = process.communicate(timeout=10)[1]
+    begin_outage()
+    failed.set()
+    eventually(lambda: len(x.asked(STREAM)) > 1 or process.poll() is not None)
+    process.terminate()
+    log = process.communicate(timeout=10)[1]
+    assert process.returncode == 0, log
+    return log
 
-    assert (process.returncode, stored()) == (0, []), log
+
+def test_a_stop_while_kafka_is_down_is_clean_and_saves_no_place(start, x, monkeypatch):
+    monkeypatch.setenv("TICKERTONE_KAFKA_CONNECT_TIMEOUT", "60")
+    with own_kafka() as kafka:
+        flags = ["--brokers", kafka.address]
+        log = stop_during_an_outage(start, x, flags, lambda: kafka.stop(kill=True))
+
+    assert "2 records wait in" in log
+    assert [path.suffix for path in Path("state").glob("*/*")] == [".unsent"]
+
+
+def test_paid_posts_outlive_a_stop_while_the_database_is_stuck(start, cli, x):
+    with closing(sqlite3.connect("live.db", timeout=60)) as other:
+        flags = ["--db", "live.db"]
+        log = stop_during_an_outage(start, x, flags, lambda: other.execute("BEGIN IMMEDIATE"))
+
+    assert stored() == []
     assert "2 records wait in" in log
     cli("listen", "x", "--tickers", "ACME", "--db", "live.db", "--max-posts", 2)
     assert stored() == ["1", "2"]
@@ -182,7 +208,8 @@ def test_extra_jobs_run_beside_the_feed():
     ran = threading.Event()
 
     def source(context):
-        yield Delivery([], "test", ran.wait(60))
+        ran.wait(60)
+        yield from ()
 
     settings = load_settings({"db": "live.db"})
     run_listener(settings, "test", [source], lambda ingest: [Job("test", ran.set, 0.01)])

@@ -157,5 +157,9 @@ def _run(settings: Settings, feed: str, *sources: "Source") -> None:
     from tickertone.feeds.run import run_listener
     from tickertone.worker.logs import start_logging
 
+    flags = click.get_current_context().meta.get("settings", {}).keys()
+    unused = {"scorers", "max_cashtags", *(() if feed == "x" else ("tickers", "cashtags_only"))}
+    if not settings.db and flags & unused:
+        raise click.UsageError("With Kafka, filters and scorers are the worker's flags.")
     start_logging(settings.worker.log_format)
     run_listener(settings, feed, sources)
