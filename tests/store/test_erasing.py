@@ -58,6 +58,18 @@ def test_pruning_keeps_buckets_and_drops_old_posts_from_then_on(pipeline):
         assert pipeline.rows(name).equals(before[name])
 
 
+def test_pruning_forgets_only_the_notices_that_can_no_longer_apply(pipeline):
+    pipeline.feed(delete_notice(1), delete_notice(9))
+    with pipeline.db.write() as tx:
+        tx.execute("UPDATE erasures SET stored_at = '2024-02-01 00:00:00' WHERE post_id = '9'")
+    prune(pipeline.db, date(2024, 3, 1))
+    pipeline.feed(ORIGINAL)
+
+    assert pipeline.rows("mentions")["text"].to_list() == [None]
+    with pipeline.db.read() as tx:
+        assert tx.scalar("SELECT count(*) FROM erasures") == 1
+
+
 def test_the_future_cannot_be_pruned(pipeline):
     with pytest.raises(TickertoneError, match="future"):
         prune(pipeline.db, date(2999, 1, 1))

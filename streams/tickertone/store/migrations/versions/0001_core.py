@@ -79,6 +79,7 @@ def _mentions() -> None:
         "erasures",
         sa.Column("post_id", NAME, primary_key=True),
         sa.Column("source", NAME, primary_key=True),
+        sa.Column("stored_at", TIME, nullable=False, server_default=sa.func.now()),
         sqlite_with_rowid=False,
     )
 
