@@ -18,7 +18,8 @@ from tests.support.databases import Postgres, run_sql
 from tickertone.dashboard.overview import about, overview
 from tickertone.dashboard.posts import posts
 from tickertone.dashboard.source import Query, Source
-from tickertone.dashboard.ticker import series, ticker as profile
+from tickertone.dashboard.ticker import series
+from tickertone.dashboard.ticker import ticker as profile
 from tickertone.ingest import Ingest
 from tickertone.settings import Settings
 from tickertone.store import open_database

@@ -30,12 +30,13 @@ function Search() {
 }
 
 function Freshness({ about: { archive, clock, now, feeds, generated }, offline }) {
-  const feed = ({ name, state, received_at, newest_post }) => html`
-    <span class="badge ${archive ? "" : state}" title="Last received ${ago(clock - received_at)}">
-      ${archive
-        ? `${name}: last post ${fullDay(newest_post)}`
-        : `${name} ${state}: last post ${ago(clock - newest_post)}`}
-    </span>`;
+  const feed = ({ name, state, received_at, newest_post }) =>
+    archive && state !== "live"
+      ? html`<span class="badge">${name}: last post ${fullDay(newest_post)}</span>`
+      : html`
+        <span class="badge ${state}" title="Last received ${ago(clock - received_at)}">
+          ${name} ${state}: last post ${ago(clock - newest_post)}
+        </span>`;
   return html`
     <div class="freshness">
       ${generated && html`<span class="badge generated">generated data</span>`}

@@ -19,8 +19,8 @@ function LeadLag({ ticker, scorer, method }) {
       ${data?.verdict && html`<p class="verdict">${data.verdict}</p>`}
       ${days && html`
         <p class="muted">
-          Correlation of a day’s mean score with returns, over all ${days}. Blue is significant.
-          Intervals allow for the lags tried, not for the number of tickers you look at.
+          Daily mean score against returns, over all ${days}; blue is significant. Intervals allow
+          for the lags tried, not for how many tickers you look at.
         </p>`}
     <//>`;
 }

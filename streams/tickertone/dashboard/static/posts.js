@@ -38,7 +38,8 @@ function Post({ post }) {
     </li>`;
 }
 
-function PostList({ query, total }) {
+// The posts that pull the way the bucket moved come first.
+function PostList({ query, total, direction }) {
   const { data, error } = useView("posts", query, 60, total);
   if (!data && ANSWERS) {
     return html`<${Empty}>A report holds only the posts of the largest spikes.<//>`;
@@ -46,18 +47,20 @@ function PostList({ query, total }) {
   if (!data) return html`<${Waiting} error=${error} />`;
   if (!data.posts.length) return html`<${Empty}>These posts were pruned; their sums remain.<//>`;
   const some = data.posts.length < total;
+  const against = (post) => Number(Math.sign(post.score) !== Math.sign(direction));
+  const posts = data.posts.toSorted((a, b) => against(a) - against(b));
   return html`
     <h3>Words that scored${some && `, in the ${data.posts.length} strongest posts`}</h3>
     <div class="words">
-      ${data.words?.map(([word, positive, posts]) => html`
-        <mark class=${positive ? "up" : "down"}>${word} <small>${posts}</small></mark>`)}
+      ${data.words?.map(([word, positive, times]) => html`
+        <mark class=${positive ? "up" : "down"}>${word} <small>${times}</small></mark>`)}
       ${data.words?.length === 0 && html`<span class="muted">None.</span>`}
       ${!data.words && html`
         <span class="muted">The dashboard does not run ${query.scorer}, or not this version.
           Try <code>tickertone explain</code>.</span>`}
     </div>
     <div class="scroller" tabindex="0">
-      <ol class="posts">${data.posts.map((post) => html`<${Post} post=${post} />`)}</ol>
+      <ol class="posts">${posts.map((post) => html`<${Post} post=${post} />`)}</ol>
     </div>`;
 }
 
@@ -74,6 +77,7 @@ function Posts({ query, row, step }) {
         <div><dt>Negative</dt><dd class="down">${count(negative)}</dd></div>
       </dl>
       <${Balance} total=${posts} positive=${positive} negative=${negative} />
-      <${PostList} key=${bucket} query=${{ ...query, bucket }} total=${posts} />
+      <${PostList} key=${bucket} query=${{ ...query, bucket }} total=${posts}
+        direction=${row.z ?? row.mean} />
     <//>`;
 }
