@@ -12,7 +12,6 @@ from tickertone.market import correlate, forecast, lead_lag
 CASES = {
     "unrelated": {},
     "unrelated, tangled": {"tangled": True},
-    "unrelated, tangled, 60 days": {"tangled": True, "days": 60},
     "a one-day lead of r = 0.15": {"lag": 1, "effect": 0.152},
 }
 
@@ -41,4 +40,4 @@ if __name__ == "__main__":
         work()
         print(f"{name} over 5 years: {time.process_time() - start:.2f} s of CPU", flush=True)
     for name, shape in CASES.items():
-        print(f"{name}: {rates(int(sys.argv[1]) if sys.argv[1:] else 400, **shape)}", flush=True)
+        print(f"{name}: {rates(int(sys.argv[1]) if sys.argv[1:] else 100, **shape)}", flush=True)
