@@ -22,7 +22,7 @@ WHERE ticker = :ticker AND scorer = :scorer AND resolution = :resolution AND buc
 STRONGEST = """
 SELECT posted_at, source, COALESCE(handle, author), author_followers, text, score FROM mentions
 WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND score IS NOT NULL
-  AND posted_at >= :start AND posted_at < :end AND (:whole_day OR posted_at <> :date_only)
+  AND posted_at >= :start AND posted_at < :end AND (:whole_day OR NOT date_only)
 ORDER BY abs(score) DESC, COALESCE(author_followers, 0) DESC, posted_at, fingerprint
 LIMIT :most"""
 POST: Columns = {
@@ -62,7 +62,6 @@ def posts_of_buckets(
 
 
 def _strongest(tx: Transaction, query: Query, bucket: int, most: int) -> pl.DataFrame:
-    """A post with only a date is stored at 23:59:59, and belongs to no shorter bucket."""
     start = datetime.fromtimestamp(bucket, UTC)
     names = {"ticker": query.ticker, "scorer": query.scorer}
     ends = tx.query(END, {"end": TIME}, **names, resolution=query.resolution, bucket=start)
@@ -75,7 +74,6 @@ def _strongest(tx: Transaction, query: Query, bucket: int, most: int) -> pl.Data
         start=start,
         end=end,
         whole_day=end - start == timedelta(days=1),
-        date_only=start.replace(hour=23, minute=59, second=59),
         most=most,
     )
 

@@ -18,7 +18,7 @@ WHERE resolution <> 'close' AND posts > 0"""
 MENTIONS = """
 CREATE VIEW mentions AS
 SELECT ticker, scorer, posted_at, fingerprint, source, post_id, author, author_followers,
-       author_posts, text, score, stored_at, label, handle, day
+       author_posts, text, score, stored_at, label, handle, day, date_only
 FROM mention_rows"""
 
 SENTIMENT_PRICES = """
