@@ -1,57 +1,65 @@
 """Gather chunks into batches that are large enough to be worth their fixed costs."""
 
+import io
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
 
 import polars as pl
 
-from tickertone.pipeline.batch import Rules
 from tickertone.reading import Chunk
 
-MOST_RECORDS = 40_000
-MOST_BYTES = 64 * 2**20
-A_FULL_PIPE = 2**20
+MOST_BYTES = 96 * 2**20
+MOST_RECORDS = 60_000
 
 
-@dataclass
-class Load:
-    """Records, and where each came from."""
+class Load(Sequence[bytes]):
+    """The lines of some chunks. Iterating cuts them one by one, and so holds no second copy."""
 
-    records: list[bytes] = field(default_factory=list)
-    size: int = 0
-    skipped: int = 0
-    """How many more lines the prefilter ruled out undecoded."""
-    _starts: list[int] = field(default_factory=list)
-    _parts: list[tuple[str, Sequence[int]]] = field(default_factory=list)
+    def __init__(self, chunks: list[Chunk], skipped: int) -> None:
+        self._chunks = chunks
+        self._starts = [0, *accumulate(chunk.count for chunk in chunks)]
+        self.all_origins = {chunk.origin for chunk in chunks}
+        self.skipped = skipped
+        """How many of the lines the prefilter left blank."""
 
-    def add(self, origin: str, lines: Sequence[int], records: list[bytes]) -> None:
-        self._starts.append(len(self.records))
-        self._parts.append((origin, lines))
-        self.records += records
-        self.size += sum(map(len, records))
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return chain.from_iterable(io.BytesIO(chunk.data) for chunk in self._chunks)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._records[position]
+
+    @cached_property
+    def _records(self) -> list[bytes]:
+        return [record for chunk in self._chunks for record in chunk.records()]
 
     def origin(self, position: int) -> str:
-        return self._parts[bisect_right(self._starts, position) - 1][0]
+        return self._chunks[bisect_right(self._starts, position) - 1].origin
 
     def origins(self, positions: pl.Series) -> set[str]:
         parts = pl.Series(self._starts, dtype=pl.UInt32).search_sorted(positions, side="right")
-        return {self._parts[part - 1][0] for part in parts.unique()}
+        return {self._chunks[part - 1].origin for part in parts.unique()}
 
     def place(self, position: int) -> str:
         part = bisect_right(self._starts, position) - 1
-        origin, lines = self._parts[part]
-        return f"{origin}:{lines[position - self._starts[part]]}"
+        chunk = self._chunks[part]
+        return f"{chunk.origin}:{chunk.first + position - self._starts[part]}"
 
 
-def gather_loads(chunks: Iterable[Chunk], rules: Rules) -> Iterator[Load]:
-    load = Load()
-    for chunk in chunks:
-        records = chunk.records()
-        load.add(chunk.origin, range(chunk.first, chunk.first + len(records)), records)
-        pipe_ran_dry = chunk.origin == "stdin" and len(chunk.data) < A_FULL_PIPE
-        if len(load.records) >= MOST_RECORDS or load.size >= MOST_BYTES or pipe_ran_dry:
-            yield load
-            load = Load()
-    if load.records or load.skipped:
-        yield load
+def gather_loads(sifted: Iterable[tuple[Chunk, int]]) -> Iterator[Load]:
+    """Each chunk comes with the number of its lines that were ruled out."""
+    chunks: list[Chunk] = []
+    size = lines = skipped = 0
+    for chunk, ruled_out in sifted:
+        chunks.append(chunk)
+        size, lines, skipped = size + len(chunk.data), lines + chunk.count, skipped + ruled_out
+        if size >= MOST_BYTES or lines - skipped >= MOST_RECORDS or chunk.waited:
+            yield Load(chunks, skipped)
+            chunks, size, lines, skipped = [], 0, 0, 0
+    if chunks:
+        yield Load(chunks, skipped)

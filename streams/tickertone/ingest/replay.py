@@ -2,10 +2,11 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from queue import Queue
+from typing import TypeVar
 
 import polars as pl
 
@@ -15,8 +16,13 @@ from tickertone.ingest.summary import Summary
 from tickertone.ingest.upkeep import Job
 from tickertone.pipeline.batch import Batch, Rules, process
 from tickertone.pipeline.mentions import SAME_TEXT
+from tickertone.pipeline.prefilter import Prefilter
 from tickertone.reading import Chunk, Problem
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+DECODE_ALL_OF = 32 * 2**20  # A small input gets exact reasons, and the prefilter would not pay.
 PREPARING = 2  # Decoding holds the interpreter's lock for half of the time, so more would wait.
 
 
@@ -26,6 +32,7 @@ class Replay:
     def __init__(self, chunks: Iterable[Chunk | Problem], rules: Rules) -> None:
         self._chunks = chunks
         self._rules = rules
+        self._prefilter = Prefilter(rules)
         self._read: set[str] = set()
         self._unread: dict[str, str] = {}
         self._problems: list[Problem] = []
@@ -66,44 +73,54 @@ class Replay:
 
     def _batches(self) -> Iterator[Batch]:
         with ThreadPoolExecutor(PREPARING) as pool:
-            loads = gather_loads(self._without_problems(), self._rules)
-            for future in _ahead(pool.submit(self._prepare, load) for load in loads):
-                batch = future.result()
+            sifted = _ahead(pool, self._sift, self._placed_chunks())
+            for batch in _ahead(pool, self._prepare, gather_loads(sifted)):
                 self.set_aside += len(batch.dead_letters)
                 if batch.dead_letters and not self.first_set_aside:
                     first = batch.dead_letters[0]
                     self.first_set_aside = f"{first.origin}: {first.detail}"
                 yield batch
 
-    def _without_problems(self) -> Iterator[Chunk]:
+    def _placed_chunks(self) -> Iterator[tuple[int, Chunk]]:
+        """Each chunk, after the number of bytes that came before it."""
+        before = 0
         for chunk in self._chunks:
             if isinstance(chunk, Problem):
                 self._problems.append(chunk)
             else:
-                yield chunk
+                yield before, chunk
+                before += len(chunk.data)
+
+    def _sift(self, placed: tuple[int, Chunk]) -> tuple[Chunk, int]:
+        before, chunk = placed
+        chunk, skipped = (chunk, 0) if before < DECODE_ALL_OF else self._prefilter.sift(chunk)
+        if skipped:
+            self._read.add(chunk.origin)
+        return chunk, skipped
 
     def _prepare(self, load: Load) -> Batch:
-        batch = process(load.records, load.place, self._rules, datetime.now(UTC))
+        batch = process(load, load.place, self._rules, datetime.now(UTC))
         batch.dropped += Counter(no_ticker=load.skipped)
-        self._read |= load.origins(batch.understood)
-        for reject in batch.rejects:
-            self._unread.setdefault(load.origin(reject.record), reject.detail)
+        self._read.update(load.origins(batch.understood))
+        if load.all_origins - self._read:
+            for reject in batch.rejects:
+                self._unread.setdefault(load.origin(reject.record), reject.detail)
         return batch
 
 
-def _ahead(futures: Iterable[Future[Batch]]) -> Iterator[Future[Batch]]:
-    """Draw `futures` in another thread, a step ahead of their use."""
-    queue: Queue[Future[Batch] | None] = Queue(1)
+def _ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map`, with the items drawn in another thread and worked on a step ahead of their use."""
+    queue: Queue[Future[R] | None] = Queue(1)
 
     def draw() -> None:
         try:
-            for future in futures:
-                queue.put(future)
+            for item in items:
+                queue.put(pool.submit(work, item))
         except BaseException as error:
-            failed = Future[Batch]()
+            failed = Future[R]()
             failed.set_exception(error)
             queue.put(failed)
         queue.put(None)
 
     threading.Thread(target=draw, daemon=True).start()
-    return iter(queue.get, None)
+    return (future.result() for future in iter(queue.get, None))

@@ -13,7 +13,7 @@ from tickertone.errors import TickertoneError
 from tickertone.pipeline.fingerprint import fingerprints
 from tickertone.pipeline.mentions import earliest_copies
 from tickertone.pipeline.scoring import FAILURES, with_scores
-from tickertone.reading import Reject, decode
+from tickertone.reading import DELETE_NOTICE, Reject, decode
 from tickertone.scorers.base import Scorer
 from tickertone.settings import Settings
 from tickertone.tickers import Watchlist
@@ -123,7 +123,7 @@ def _process(
     passed = passed.with_columns(fingerprints(passed["text"]), day=pl.col("posted_at").dt.date())
     mentions = earliest_copies(pairs.join(passed, on="post"))
     newest = posts.group_by("source").agg(written.max())
-    notices = [reject.record for reject in decoded.rejects if "delete" in reject.detail]
+    notices = [reject.record for reject in decoded.rejects if reject.detail == DELETE_NOTICE]
     return Batch(
         mentions=with_scores(mentions, rules.scorers),
         passed=passed["day"],

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,7 +14,7 @@ import msgspec
 from tickertone.reading.archives import FILE_ERRORS
 from tickertone.reading.streams import Part
 
-CHUNK_BYTES = 8 * 2**20
+CHUNK_BYTES = 4 * 2**20
 MAX_RECORD_BYTES = 32 * 2**20
 TOO_LONG = f"a record longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 MAX_WAIT_SECONDS = 2
@@ -29,10 +30,16 @@ class Chunk:
     origin: str
     first: int
     data: bytes
+    waited: bool = False
+    """The input is slow, so these records should not be held back for more."""
+
+    @cached_property
+    def count(self) -> int:
+        # Iterating finds line ends with memchr, in a fraction of the time of `split` or `count`.
+        return sum(1 for _ in io.BytesIO(self.data))
 
     def records(self) -> list[bytes]:
         """One entry for each line, blank ones included."""
-        # Iterating finds line ends with memchr, in a fraction of the time of `split` or `count`.
         return [line.rstrip(b"\r\n") for line in io.BytesIO(self.data)]
 
 
@@ -52,13 +59,16 @@ def unreadable(detail: str, content: object = None) -> bytes:
 def line_chunks(part: Part) -> Iterator[Chunk]:
     """JSON Lines. If reading fails, the whole lines before the fault still come first."""
     first = 1
-    for data in whole_lines(part):
-        yield Chunk(part.origin, first, data)
-        first += sum(1 for _ in io.BytesIO(data))
+    for data, waited in whole_lines(part):
+        yield (chunk := Chunk(part.origin, first, data, waited))
+        first += chunk.count
 
 
-def whole_lines(part: Part) -> Iterator[bytes]:
-    """Blocks that end where a line does. A line over the limit is replaced, and never held."""
+def whole_lines(part: Part) -> Iterator[tuple[bytes, bool]]:
+    """Blocks that end where a line does, and whether slow input cut each short.
+
+    A line over the limit is replaced, and never held.
+    """
     ready: list[bytes | memoryview] = []  # Ends at a line's end.
     begun: list[bytes] = []  # The line after that.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
@@ -75,14 +85,14 @@ def whole_lines(part: Part) -> Iterator[bytes]:
             else:
                 begun.append(block[end:])
             if ready and (size >= CHUNK_BYTES or time.monotonic() > due or part.idle()):
-                yield b"".join(ready)
+                yield b"".join(ready), size < CHUNK_BYTES
                 ready, size, due = [], 0, time.monotonic() + MAX_WAIT_SECONDS
     except FILE_ERRORS:
         if ready:
-            yield b"".join(ready)
+            yield b"".join(ready), False
         raise
     if rest := b"".join([*ready, *begun]):
-        yield rest
+        yield rest, False
 
 
 def document_records(part: Part) -> Iterator[bytes]:

@@ -54,7 +54,7 @@ def recognise(record: bytes, settings: ReadingSettings) -> tuple[Found, Shortcut
         except ValueError as error:
             if not _is_syntax(error):
                 raise
-            return _read(_repaired(record), settings, 0)[0], None
+            return _read(repaired(record), settings, 0)[0], None
     except ValueError as error:
         return [Skip(str(error), "malformed")], None
     except RecursionError:
@@ -65,7 +65,7 @@ def _is_syntax(error: ValueError) -> bool:
     return isinstance(error, msgspec.DecodeError) and not isinstance(error, msgspec.ValidationError)
 
 
-def _repaired(record: bytes) -> bytes:
+def repaired(record: bytes) -> bytes:
     """Mend what Python and JavaScript write but JSON forbids: lone surrogates and NaN."""
     try:
         value = json.loads(record.decode("utf-8-sig"), parse_constant=lambda name: None)

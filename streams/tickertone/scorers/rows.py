@@ -13,7 +13,7 @@ from tickertone.reading import expand
 from tickertone.reading.chunks import Chunk, document_records, gathered, line_chunks, unreadable
 from tickertone.reading.files import DOCUMENT, JSON_LINE
 from tickertone.reading.formats.layout import NAMES, find_layout, simple
-from tickertone.reading.recognising import _repaired
+from tickertone.reading.recognising import repaired
 from tickertone.reading.streams import Part, as_utf8
 from tickertone.reading.tables import open_table
 from tickertone.reading.text import opened
@@ -93,7 +93,7 @@ def _read(record: bytes, settings: ReadingSettings) -> tuple[str, str | None, di
     try:
         fields = FIELDS.decode(record.decode())  # Given bytes, it would not check every field.
     except msgspec.DecodeError:
-        fields = FIELDS.decode(_repaired(record))
+        fields = FIELDS.decode(repaired(record))
     names = tuple(fields)
     if names == ("unreadable", "content"):
         raise ValueError(_string(fields, "unreadable"))

@@ -1,6 +1,6 @@
 """Which company a symbol stood for on a given day."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 
 import polars as pl
@@ -24,6 +24,10 @@ class Renames:
         """The symbol's last holder, unless another company has taken it since."""
         until, ticker = max(self._holders.get(symbol, [(date.max, symbol)]))
         return symbol if symbol in self._current and until < date.max else ticker
+
+    def symbols_of(self, tickers: Collection[str]) -> list[str]:
+        """The other symbols that have stood for one of these tickers."""
+        return [s for s, holders in self._holders.items() if any(t in tickers for _, t in holders)]
 
     def on_the_day(self, found: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
         """Replace each `symbol` by the ticker of whoever held it at `times[row]`.

@@ -65,6 +65,11 @@ class Watchlist:
         """
         return self._finder.needles(set(map(self.latest, only))) if self._match_names else []
 
+    def cashtag_roots(self, tickers: Collection[str]) -> list[str]:
+        """A cashtag for one of these tickers, lower-cased, starts with `$` and one of these."""
+        symbols = {*tickers, *self._renames.symbols_of(tickers)}
+        return sorted({re.split(r"[^a-z0-9]", symbol.lower())[0] for symbol in symbols})
+
     def match(self, posts: pl.DataFrame) -> Matches:
         """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe."""
         times = posts["posted_at"]

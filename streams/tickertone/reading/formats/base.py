@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 Count = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Reason = Literal["malformed", "not_a_post"]
+DELETE_NOTICE = "a delete notice"
 
 
 class Row(Struct, gc=False):
@@ -40,7 +41,7 @@ Found = Sequence[Row | Skip]
 
 
 def deletion(source: str, post_id: str | int) -> Skip:
-    return Skip("a delete notice", deletes=(source, str(post_id)))
+    return Skip(DELETE_NOTICE, deletes=(source, str(post_id)))
 
 
 class Format(Struct, gc=False):
