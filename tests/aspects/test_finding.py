@@ -1,5 +1,6 @@
 """Which aspects a text has, and whose they are."""
 
+import re
 from textwrap import fill
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.aspects.asking import aspects, ontology, owned, polarities, rows, scorer, verdict
+from tests.support.data import ROOT
 from tickertone.aspects.ontology import load_labels
 from tickertone.aspects.terms import Terms
 from tickertone.errors import TickertoneError
@@ -93,6 +95,10 @@ def test_occurrences_lie_in_the_text_and_never_overlap(text, target):
     assert edges == sorted(edges)
 
 
+def test_a_long_run_of_dollar_signs_hides_no_company():
+    assert owned("$" * 200_000 + " Acme's debt") == ["ACME debt"]
+
+
 def test_every_bundled_label_has_one_meaning_and_is_found():
     labels = load_labels()
     terms = Terms(labels)
@@ -124,6 +130,12 @@ def test_a_user_s_file_can_extend_replace_and_silence_bundled_labels(tmp_path):
            :quiet a fin:Ignored; rdfs:label "debt".""",
     )
     assert owned("Takings, debt and gold", ontology=mine) == ["ACME revenue", "ACME gold"]
+
+
+def test_the_manual_s_ontology_works_as_written(tmp_path):
+    (turtle,) = re.findall(r"(?s)```turtle\n(.*?)```", (ROOT / "docs" / "aspects.md").read_text())
+    text = "Ann Lee owes a debt of gratitude for the Anvil Pro"
+    assert owned(text, ontology=ontology(tmp_path, turtle)) == ["ACME Ann Lee", "ACME Anvil Pro"]
 
 
 def test_the_version_follows_what_can_change_a_result(tmp_path):

@@ -30,7 +30,7 @@ def test_each_ticker_gets_its_own_aspects(pipeline):
     assert measures(pipeline, "ticker", "aspect", "class", "polarity", "words") == [
         ("ACME", "costs", "Burden", "negative", "but its costs soared 30%."),
         ("ACME", "revenue", "Performance", "positive", "Acme's revenue rose 12%,"),
-        ("BOLT", "debt", "Burden", "negative", 'Bolt Motors\' "débt\\" pile and debt soared.'),
+        ("BOLT", "debt", "Burden", "negative", 'Bolt Motors\' "é\\" debt soared.'),
     ]
     assert pipeline.rows("sentiment", scorer="aspect", resolution="1d")["posts"].to_list() == [1, 1]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from tickertone.aspects.questions import Question
 from tickertone.aspects.results import Answer, Aspect, Verdict, weights_of
 from tickertone.scorers.base import Scorer
 
-BRIEF = 800
+BRIEF = 500
 """Up to this many characters, a text is one statement, which `tone` judges best whole."""
 LEAN = 0.25
 """How far one side must lead the other, as a share of all the weight, to set the polarity."""
@@ -19,6 +20,14 @@ AT_ONCE = 5000
 COLUMNS = dict.fromkeys(("text", "target", "tagged", "tag"), pl.String)
 
 Row = tuple[str, str | None, str, str | None]
+
+
+class Vote(NamedTuple):
+    """What one occurrence says."""
+
+    weight: int
+    verdict: Verdict
+    context: str
 
 
 class ByTone:
@@ -35,11 +44,11 @@ class ByTone:
         answers = []
         for question, whole, contexts in zip(questions, wholes, parts, strict=True):
             votes = {
-                each.start: (self._weights[question.third(each)], verdicts[row])
+                each.start: Vote(self._weights[question.third(each)], verdicts[row], row[0])
                 for each, row in zip(question.occurrences, contexts, strict=True)
             }
             aspects = [
-                _aspect(question.text, feature, [votes[each.start] for each in feature])
+                _aspect(feature, [votes[each.start] for each in feature])
                 for feature in question.features()
             ]
             verdict = verdicts[whole] if whole else combine(list(votes.values()))
@@ -51,17 +60,17 @@ class ByTone:
             yield from map(Verdict._make, self._tone.score(batch)["score", "label"].iter_rows())
 
 
-def combine(votes: Sequence[tuple[int, Verdict]]) -> Verdict:
+def combine(votes: Sequence[Vote]) -> Verdict:
     """The weighted mean score, and its sign if the labels lean that way too.
 
-    >>> combine([(100, Verdict(-0.9, -1)), (50, Verdict(0.0, 0)), (50, Verdict(0.1, 0))])
-    Verdict(score=-0.425, label=-1)
+    >>> combine([Vote(50, Verdict(-0.9, -1), "Sales fell"), Vote(100, Verdict(0.0, 0), "Sales")])
+    Verdict(score=-0.3, label=-1)
     """
-    total = sum(weight for weight, _ in votes)
+    total = sum(vote.weight for vote in votes)
     # In whole numbers, because Python versions add floats differently.
-    score = round(sum(weight * round(each.score * 10_000) for weight, each in votes) / total)
+    score = round(sum(weight * round(each.score * 10_000) for weight, each, _ in votes) / total)
     sign = (score > 0) - (score < 0)
-    lead = sign * sum(weight * each.label for weight, each in votes)
+    lead = sign * sum(weight * each.label for weight, each, _ in votes)
     return Verdict(score / 10_000, sign if lead >= LEAN * total else 0)
 
 
@@ -86,7 +95,8 @@ def _in_context(question: Question, occurrence: Occurrence) -> Row:
         if span.concept.kind == COMPANY and span.concept.company != TARGET
     }
     tag = symbols.setdefault(start, TARGET)
-    pieces, done = [], clause.start
+    pieces: list[str] = []
+    done = clause.start
     for span in neighbours:
         if span.start in symbols:
             pieces += text[done : span.start], f"${symbols[span.start]}"
@@ -95,10 +105,10 @@ def _in_context(question: Question, occurrence: Occurrence) -> Row:
     return text[clause.start : clause.end], concept.read_as or text[start:end], tagged, tag
 
 
-def _aspect(text: str, feature: list[Occurrence], votes: list[tuple[int, Verdict]]) -> Aspect:
+def _aspect(feature: list[Occurrence], votes: list[Vote]) -> Aspect:
     verdict = combine(votes)
     if feature[0].concept.is_setback and verdict.score < 0:  # However drily it is told.
         verdict = verdict._replace(label=-1)
-    support = [verdict.label * each.score or -abs(each.score) for _, each in votes]
-    start, end, _ = feature[support.index(max(support))].clause
-    return Aspect(feature, verdict, " ".join(text[start:end].split()))
+    support = [verdict.label * each.score or -abs(each.score) for _, each, _ in votes]
+    context = votes[support.index(max(support))].context
+    return Aspect(feature, verdict, " ".join(context.split()))

@@ -14,7 +14,7 @@ BREAK = re.compile(
     rf"""(?P<line>\n(?:[ \r]*\n|{NOT_WRAPPED}))"""
     rf"""|\.{NOT_ABBREVIATED}["'”’)]?(?=\s+[^\sa-z])"""
     r"""|[!?;]["'”’)]?(?=\s)"""
-    r"""|, (?=yet\s)| (?=(?:but|while|whereas|although|though|even as)\s)"""
+    r"""|,\s(?=yet\s)|\s(?=(?:but|while|whereas|although|though|even as)\s)"""
 )
 PIECE = re.compile(rf"(?s)\S.{{0,{MAX_CHARACTERS}}}(?<=\S)(?!\S)|\S{{1,{MAX_CHARACTERS}}}")
 

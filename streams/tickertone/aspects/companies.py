@@ -1,5 +1,6 @@
 """Where a text names companies, worked out from the watchlist's tagged copy of it."""
 
+import re
 from collections.abc import Iterator
 
 from tickertone.aspects.ontology import Concept
@@ -9,6 +10,8 @@ from tickertone.tickers.cashtags import CANDIDATE, read_cashtag
 COMPANY = "Company"
 TARGET = "TARGET"
 """The tag of a target that is no company of the watchlist."""
+# Not after a letter; and from the last of several signs, or a run of them would be quadratic.
+CASHTAG = re.compile(rf"(?<!\w)(?!\$\$){CANDIDATE.pattern}")
 
 
 def company_spans(text: str, tagged: str) -> Iterator[Span]:
@@ -34,7 +37,7 @@ def company_spans(text: str, tagged: str) -> Iterator[Span]:
 
 
 def _cashtags(tagged: str) -> Iterator[tuple[int, int, str]]:
-    for found in CANDIDATE.finditer(tagged):
+    for found in CASHTAG.finditer(tagged):
         symbol, rest = read_cashtag(found[0])
-        if symbol and not tagged[found.start() - 1 : found.start()].isalnum():
+        if symbol:
             yield found.start(), found.end() - len(rest), symbol

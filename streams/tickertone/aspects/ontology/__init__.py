@@ -37,7 +37,7 @@ def load_labels(paths: Sequence[str] = ()) -> list[tuple[str, Concept]]:
     labelled = _labelled(graph)
     for path in paths:
         added = _parse(path)
-        if not any(added.triples_choices((None, [*LABELS, FINANCE.readAs], None))):
+        if not {*LABELS, FINANCE.readAs} & set(added.predicates()):
             raise TickertoneError(f"{path}: nothing in it has an rdfs:label or a skos:altLabel")
         graph += added
         labelled += _labelled(added)

@@ -101,7 +101,8 @@ def highlighted(report: dict[str, Any]) -> str:
     """The text, with each aspect in the colour of its polarity."""
     text = "\n".join(map(plain, report["text"].split("\n")))
     spans = [(*span, each["polarity"]) for each in report["aspects"] for span in each["spans"]]
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, polarity in sorted(spans):
         pieces += text[done:start], click.style(text[start:end], fg=COLOURS[polarity], bold=True)
         done = end
