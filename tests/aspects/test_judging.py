@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import given
@@ -66,10 +67,14 @@ PAIRS = [
 ]
 
 
+@cache
+def alone(pair):
+    return scorer().score(rows(pair)).row(0)
+
+
 @given(st.lists(st.sampled_from(PAIRS), max_size=6))
 def test_a_row_s_result_does_not_depend_on_its_neighbours(pairs):
-    alone = [scorer().score(rows(pair)).row(0) for pair in pairs]
-    assert scorer().score(rows(*pairs)).rows() == alone
+    assert scorer().score(rows(*pairs)).rows() == list(map(alone, pairs))
 
 
 def test_a_text_without_punctuation_is_judged_in_bounded_pieces():
