@@ -12,7 +12,7 @@ from tickertone.aspects.questions import Question
 from tickertone.aspects.results import Answer, Aspect, Verdict, weights_of
 from tickertone.scorers.base import Scorer
 
-BRIEF = 500
+BRIEF = 600
 """Up to this many characters, a text is one statement, which `tone` judges best whole."""
 LEAN = 0.25
 """How far one side must lead the other, as a share of all the weight, to set the polarity."""
