@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 from uuid import uuid4
@@ -107,7 +108,9 @@ class Worker:
         self.process.send_signal(number)
 
     def finish(self, code=0, within=PATIENCE):
-        assert self.process.wait(within) == code, self.log
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(within)
+        assert self.process.returncode == code, self.log
         return self
 
     def terminate(self):

@@ -1,6 +1,9 @@
 """Topics as other producers and brokers leave them."""
 
-from kafka import TopicPartition
+import json
+import random
+
+from kafka import KafkaConsumer, TopicPartition
 from kafka.admin import OffsetSpec
 from msgspec.structs import replace
 
@@ -69,8 +72,6 @@ def test_offsets_are_committed_across_the_gaps_of_compaction(start_worker, postg
         await producer.send(topic.topic, post(100), key=b"in the next segment")
 
     def compacted():
-        from kafka import KafkaConsumer
-
         with KafkaConsumer(bootstrap_servers=list(topic.brokers)) as consumer:
             consumer.assign([tp := TopicPartition(topic.topic, 0)])
             consumer.seek(tp, 1)
@@ -108,3 +109,27 @@ def test_records_deleted_before_they_were_read_are_reported(start_worker, postgr
 
     assert stored_ids(postgres_url) == [0, 3]
     assert "offset 1 is out of range" in worker.log
+
+
+def test_no_poison_record_stalls_its_partition(start_worker, postgres_url, topic):
+    noise = random.Random(0).randbytes(10_000).hex()  # Too long for an index, even compressed.
+    poison = [
+        *(post(0, **{field: noise}) for field in ["id", "source", "author", "tickers", "lang"]),
+        *(post(0, **{field: "a\0\ud800"}) for field in ["id", "source", "author", "tickers"]),
+        *(post(0, created_at=at) for at in ["0001-01-01", "9999-12-31", 1e300, -1e18, noise]),
+        post(0, author_followers=2**63),
+        post(0, text="$ACME " + "good " * 150_000),
+        json.dumps({"delete": {"status": {"id_str": noise}}}).encode(),
+        b"[" * 100_000,
+    ]
+    # Texts differ, so that none is dropped as a duplicate before it reaches the database.
+    poison = [each.replace(b"up 0", b"up 0 %d" % at) for at, each in enumerate(poison)]
+    topic = replace(topic, partitions=1)
+    publish(topic, *poison, post(1))
+
+    worker = start_worker(postgres_url, topic, "--until-caught-up").finish()
+
+    assert worker.fields("read")["read"] == len(poison) + 1
+    assert run_sql(postgres_url, "SELECT text FROM mentions WHERE post_id = '1'") == [
+        ("$ACME up 1",)
+    ]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from faust import Stream
+from faust import StreamT
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from tickertone.errors import DatabaseUnavailable
@@ -25,9 +25,9 @@ class Agent:
         self._on_stored = on_stored
         self._turn = asyncio.Lock()
 
-    async def consume(self, stream: Stream[Fetch]) -> None:
+    async def consume(self, stream: StreamT[Fetch]) -> None:
         async with asyncio.TaskGroup() as tasks:
-            async for fetch in stream.noack():
+            async for fetch in stream:
                 batch = None
                 if fetch.values:
                     self._vitals.received()

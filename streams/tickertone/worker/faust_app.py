@@ -1,8 +1,8 @@
 """Everything that the worker changes in Faust 0.15.3 and aiokafka 0.14.
 
 Stock Faust spends about 100 µs on each message, drops events around a rebalance, and commits
-whatever it has acknowledged, which includes the events whose agent failed. Here an event is a whole
-`Fetch`, and two rules keep every record:
+whatever it has acknowledged, which includes the events whose agent failed. Here the agent gets a
+whole `Fetch` at a time, which Faust neither tracks nor acknowledges. Two rules keep every record:
 
 1. No fetch is ever dropped or reordered on its way to the agent, whoever owns its partitions now.
 2. Only positions that the agent has passed to `mark_durable` are committed.

@@ -1,6 +1,8 @@
 """Start a worker, keep watch over it, and stop it."""
 
 import asyncio
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -15,10 +17,9 @@ import uvloop
 from tickertone.broker import consumer_lag, ensure_topic
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest
-from tickertone.ingest.upkeep import Job
+from tickertone.ingest.rescore import settle
+from tickertone.ingest.upkeep import Job, run_to_the_end
 from tickertone.settings import Settings
-from tickertone.store import Database
-from tickertone.store.refresh import refresh
 from tickertone.worker.agent import Agent
 from tickertone.worker.endpoints import listen, serving
 from tickertone.worker.faust_app import App
@@ -33,14 +34,9 @@ PROBE_EVERY = 5
 REPORT_EVERY = 60
 
 
-def default_group(db: Database) -> str:
-    """Named for the database, so that a worker on another one cannot take its posts."""
-    return f"tickertone-{db.id}"
-
-
 def run_worker(
     settings: Settings,
-    jobs: Callable[[Ingest], Sequence[Job]] = lambda ingest: (),
+    jobs: Callable[[Ingest], Sequence[Job]],
     *,
     until_caught_up: bool = False,
 ) -> None:
@@ -49,20 +45,25 @@ def run_worker(
     `jobs` makes periodic jobs to run beside the agent, once the database is open.
     """
     start_logging(settings.worker.log_format)
+    # Faust's consumer thread makes its own loop, so a loop factory would not reach it.
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     with listen(settings.worker) as listener:
         ensure_topic(settings.kafka)
-        with Ingest(settings) as ingest, ingest.upkeep(*jobs(ingest)):
-            # Faust's consumer thread makes its own loop, so a loop factory would not reach it.
-            asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
-            asyncio.run(_work(settings, ingest, listener, until_caught_up))
+        with Ingest(settings) as ingest:
+            extra = jobs(ingest)
+            gc.freeze()  # What is loaded by now stays, so no collection need visit it.
+            with ingest.upkeep(*extra):
+                asyncio.run(_work(settings, ingest, listener, until_caught_up))
             if until_caught_up:
-                refresh(ingest.db)
+                settle(ingest)
+                run_to_the_end(extra)
 
 
 async def _work(
     settings: Settings, ingest: Ingest, listener: socket.socket, until_caught_up: bool
 ) -> None:
-    group = settings.worker.group or default_group(ingest.db)
+    # Named for the database, so that a worker on another one cannot take its posts.
+    group = settings.worker.group or f"tickertone-{ingest.db.id}"
     host, port = listener.getsockname()[:2]
     fields = {"topic": settings.kafka.topic, "group": group, "host": host, "port": port}
     log.info(
@@ -123,6 +124,7 @@ def _exit_soon(status: int) -> None:
     timer = threading.Timer(GRACE, leave)
     timer.daemon = True
     timer.start()
+    atexit.register(os._exit, status)  # No timer can cut short the interpreter's own teardown.
 
 
 def _keep_watch(settings: Settings, group: str, vitals: Vitals) -> None:

@@ -34,6 +34,7 @@ def worker(settings: Settings, until_caught_up: bool) -> None:
     """
     if not settings.db:
         raise click.UsageError("A worker must be given a database: pass --db or set TICKERTONE_DB.")
+    from tickertone.alerts import alert_jobs
     from tickertone.worker import run_worker
 
-    run_worker(settings, until_caught_up=until_caught_up)
+    run_worker(settings, alert_jobs, until_caught_up=until_caught_up)
