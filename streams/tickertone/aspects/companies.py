@@ -10,8 +10,8 @@ from tickertone.tickers.cashtags import CANDIDATE, read_cashtag
 COMPANY = "Company"
 TARGET = "TARGET"
 """The tag of a target that is no company of the watchlist."""
-# Not after a letter; and from the last of several signs, or a run of them would be quadratic.
-CASHTAG = re.compile(rf"(?<!\w)(?!\$\$){CANDIDATE.pattern}")
+
+CASHTAG = re.compile(rf"(?<!\w){CANDIDATE.pattern}")
 
 
 def company_spans(text: str, tagged: str) -> Iterator[Span]:

@@ -12,7 +12,7 @@ LINK = r"://|www\.|\.(?:com|org|net|co|io|ly)/"
 LETTER = "[0-9A-Za-z_À-ÖØ-öø-ɏ]"
 # Anything that may be a cashtag. Polars and `re` must read this alike.
 CANDIDATE = re.compile(
-    rf"\$\$*(?:[A-Za-z]|[0-9]{{4,6}}\.[A-Z]){LETTER}*(?:[./-][A-Za-z][0-9A-Za-z]*){{0,2}}"
+    rf"\${{1,3}}(?:[A-Za-z]|[0-9]{{4,6}}\.[A-Z]){LETTER}*(?:[./-][A-Za-z][0-9A-Za-z]*){{0,2}}"
 )
 IN_TEXT = (
     pl.col("text")
