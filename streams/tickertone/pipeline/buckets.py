@@ -77,6 +77,8 @@ def bucket_sums(
 
 def by_exchange(rows: pl.DataFrame, exchanges: Mapping[str, str]) -> dict[str, pl.DataFrame]:
     """Split rows by the exchange of their `ticker`."""
+    if len(distinct := set(exchanges.values())) <= 1:
+        return dict.fromkeys(distinct, rows)
     exchange = pl.col("ticker").replace_strict(exchanges, return_dtype=pl.String)
     parts = rows.with_columns(exchange=exchange).partition_by(
         "exchange", as_dict=True, include_key=False

@@ -11,31 +11,30 @@ from tickertone.store.state import get_state
 from tickertone.store.transaction import Transaction
 
 SERIES = ["ticker", "scorer"]
+COLUMNS = dict.fromkeys([*SERIES, "exchange"], pl.String)
 
 
-def open_series(tx: Transaction, mentions: pl.DataFrame, companies: Mapping[str, Company]) -> None:
-    """Record new (ticker, scorer) pairs. A ticker keeps the exchange that it was first given."""
-    known = _series(tx, mentions)
-    new = mentions.select(SERIES).unique().join(known, on=SERIES, how="anti")
-    recorded = dict(known.select("ticker", "exchange").iter_rows())
-    exchanges = [
-        recorded.get(ticker) or companies.get(ticker, Company()).exchange or exchange_of(ticker)
-        for ticker in new["ticker"]
-    ]
-    tx.insert("series", new.with_columns(exchange=pl.Series(exchanges, dtype=pl.String)))
-
-
-def change_buckets(tx: Transaction, mentions: pl.DataFrame) -> None:
+def change_buckets(
+    tx: Transaction, mentions: pl.DataFrame, companies: Mapping[str, Company]
+) -> None:
     """Add the mentions whose `sign` is 1, and take back those whose `sign` is -1."""
-    mentions = mentions.drop_nulls("score")
-    if mentions.is_empty():
-        return
-    exchanges = dict(_series(tx, mentions).select("ticker", "exchange").iter_rows())
+    exchanges = _open_series(tx, mentions.select(SERIES).unique(), companies)
     sums = bucket_sums(mentions, get_state(tx, "settings")["resolutions"], exchanges)
     tx.upsert("buckets", sums, KEY, add=SUMS)
     tx.insert("dirty", sums.group_by(SERIES).agg(since=pl.col("bucket").min().dt.date()))
 
 
-def _series(tx: Transaction, mentions: pl.DataFrame) -> pl.DataFrame:
-    columns = dict.fromkeys([*SERIES, "exchange"], pl.String)
-    return tx.lookup("series", mentions.select("ticker").unique(), columns)
+def _open_series(
+    tx: Transaction, series: pl.DataFrame, companies: Mapping[str, Company]
+) -> dict[str, str]:
+    """Record those that are new, and return each ticker's exchange: the one it was first given."""
+    known = tx.lookup("series", series.select("ticker").unique(), COLUMNS).rows()
+    exchanges = {ticker: exchange for ticker, _, exchange in known}
+    new = {*series.rows()} - {row[:2] for row in known}
+    for ticker, _ in new:
+        exchanges.setdefault(
+            ticker, companies.get(ticker, Company()).exchange or exchange_of(ticker)
+        )
+    rows = [(ticker, scorer, exchanges[ticker]) for ticker, scorer in sorted(new)]
+    tx.insert("series", pl.DataFrame(rows, COLUMNS, orient="row"))
+    return exchanges

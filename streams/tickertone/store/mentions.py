@@ -7,7 +7,7 @@ import polars as pl
 
 from tickertone.pipeline.mentions import EARLIEST_FIRST, KEY, MENTION, SCORE, is_earlier_than
 from tickertone.settings.companies import Company
-from tickertone.store.buckets import change_buckets, open_series
+from tickertone.store.buckets import change_buckets
 from tickertone.store.erasures import without_erased
 from tickertone.store.transaction import Transaction
 
@@ -26,30 +26,31 @@ def write_mentions(
         return mentions
     mentions = mentions.sort(KEY)
     stored = tx.lookup("mention_rows", mentions.select(KEY), STORED)
-    new = mentions.join(stored, on=KEY, how="anti", maintain_order="left")
-    both = mentions.join(stored, on=KEY, suffix="_stored").filter(is_earlier_than("_stored"))
-    if new.is_empty() and both.is_empty():
-        return new
+    new, changes = mentions, []
+    if stored.height:
+        new = mentions.join(stored, on=KEY, how="anti", maintain_order="left")
+        changes = _swap_for_earlier(tx, mentions, stored)
+    if new.height:
+        tx.insert("mention_rows", without_erased(tx, new.select(*MENTION)))
+        changes.append(new.select(*COUNTED, sign=1))
+    if changes:
+        change_buckets(tx, pl.concat(changes), companies)
+    return new
 
+
+def _swap_for_earlier(
+    tx: Transaction, mentions: pl.DataFrame, stored: pl.DataFrame
+) -> list[pl.DataFrame]:
+    """Returns what that adds to the buckets, and what it takes back."""
+    both = mentions.join(stored, on=KEY, suffix="_stored").filter(is_earlier_than("_stored"))
+    if both.is_empty():
+        return []
     # A costly scorer's result outlives the copy that it was made from.
     unscored = pl.col("score").is_null()
     earlier = both.with_columns(
         pl.when(unscored).then(f"{name}_stored").otherwise(name).alias(name) for name in SCORE
     )
+    rows = without_erased(tx, earlier.select(*MENTION))
+    tx.update("mention_rows", rows.with_columns(stored_at=datetime.now(UTC)), KEY)
     replaced = stored.join(earlier, on=KEY, how="semi")
-    open_series(tx, new, companies)
-    tx.insert("mention_rows", without_erased(tx, new.select(*MENTION)))
-    swapped = without_erased(tx, earlier.select(*MENTION))
-    tx.update(
-        "mention_rows",
-        swapped.with_columns(stored_at=datetime.now(UTC).replace(microsecond=0)),
-        KEY,
-    )
-    change_buckets(
-        tx,
-        pl.concat(
-            rows.select(*COUNTED, sign=pl.lit(sign))
-            for rows, sign in [(new, 1), (earlier, 1), (replaced, -1)]
-        ),
-    )
-    return new
+    return [earlier.select(*COUNTED, sign=1), replaced.select(*COUNTED, sign=-1)]

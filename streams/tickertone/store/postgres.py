@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -85,12 +86,13 @@ class PostgresTransaction(Transaction):
         rows = pl.read_csv(
             csv.getvalue(), has_header=False, skip_rows=1, schema=schema, raise_if_empty=False
         )
-        return parse_times(rows, columns).with_columns(
+        decoded = (
             pl.col(name) == "t"
             if columns[name] == pl.Boolean
             else pl.col(name).str.slice(2).str.decode("hex")
             for name in encoded
         )
+        return parse_times(rows.with_columns(decoded) if encoded else rows, columns)
 
     def update(self, table: str, rows: pl.DataFrame, key: Sequence[str]) -> None:
         changes = ", ".join(f"{name} = k.{name}" for name in rows.columns if name not in key)
@@ -106,20 +108,16 @@ class PostgresTransaction(Transaction):
             self.execute(f"INSERT INTO {target} :rows {on_conflict}", rows=rows)
             return
         csv = io.BytesIO()
-        _encoded(rows).write_csv(csv, include_header=False)
+        rows.select(_encoded(*each) for each in rows.schema.items()).write_csv(
+            csv, include_header=False
+        )
         csv.seek(0)
         cursor: Any = self.connection.connection.cursor()
         cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", csv, size=1 << 20)
 
     def _subquery(self, name: str, rows: pl.DataFrame) -> tuple[str, dict[str, str]]:
         self.connection.exec_driver_sql(PROBE_BY_KEY)
-        quoted = '"' + pl.selectors.string().str.replace_many(["\\", '"'], ["\\\\", '\\"']) + '"'
-        arrays = (
-            _encoded(rows)
-            .with_columns(quoted.name.keep())
-            .select(pl.all().cast(pl.String).fill_null("NULL").str.join(","))
-            .row(0, named=True)
-        )
+        arrays = rows.select(_array(*each) for each in rows.schema.items()).row(0, named=True)
         unnested = ", ".join(
             f"unnest(CAST(:{name}_{each} AS {TYPES.get(dtype.base_type(), 'bigint')}[])) AS {each}"
             for each, dtype in rows.schema.items()
@@ -130,9 +128,20 @@ class PostgresTransaction(Transaction):
         return pl.DataFrame(list(map(tuple, rows)), dict(columns), orient="row")
 
 
-def _encoded(rows: pl.DataFrame) -> pl.DataFrame:
+def _encoded(name: str, dtype: pl.DataType) -> pl.Expr:
     """Bytes as hex, and times without the zone that the session supplies."""
-    return rows.with_columns(
-        ("\\x" + pl.selectors.binary().bin.encode("hex")).name.keep(),
-        pl.selectors.datetime().dt.replace_time_zone(None),
-    )
+    column = pl.col(name)
+    if dtype == pl.Binary:
+        return pl.concat_str(pl.lit("\\x"), column.bin.encode("hex")).alias(name)
+    return column.dt.replace_time_zone(None) if dtype == pl.Datetime else column
+
+
+@cache
+def _array(name: str, dtype: pl.DataType) -> pl.Expr:
+    """A column as the inside of an array literal."""
+    item = _encoded(name, dtype).cast(pl.String)
+    if dtype in (pl.String, pl.Binary):
+        for special in "\\", '"':
+            item = item.str.replace_all(special, "\\" + special, literal=True)
+        item = pl.concat_str(pl.lit('"'), item, pl.lit('"'))
+    return item.fill_null("NULL").str.join(",").alias(name)

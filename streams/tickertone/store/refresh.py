@@ -33,7 +33,7 @@ FROM :windows k CROSS JOIN buckets b
 WHERE b.ticker = k.ticker AND b.scorer = k.scorer AND b.resolution = k.resolution
   AND b.bucket >= k.start AND b.posts > 0"""
 MARKS = """
-FROM dirty WHERE id <= :last AND (ticker, scorer) IN (SELECT ticker, scorer FROM :series k)"""
+FROM dirty WHERE id <= :last AND (ticker, scorer) BETWEEN (:t0, :s0) AND (:t1, :s1)"""
 
 
 def refresh(db: Database) -> None:
@@ -51,7 +51,7 @@ def refresh(db: Database) -> None:
 
 
 def _dirty_series(tx: Transaction, resolutions: list[str]) -> list[pl.DataFrame]:
-    """The marked series, in groups whose buckets fit in memory."""
+    """The marked series, in sorted runs whose buckets fit in memory."""
     names = dict.fromkeys([*SERIES, "exchange"], pl.String)
     columns = {**names, "since": pl.Date, "marks": pl.Int64, "last_mark": pl.Int64, "first": TIME}
     series = tx.query(DIRTY, columns)
@@ -82,7 +82,8 @@ def _refresh(db: Database, series: pl.DataFrame, resolutions: list[str]) -> None
         buckets = tx.query(select, columns, windows=_windows(series, [*resolutions, CLOSE]))
     changed = _changed_z(buckets, series) if buckets.height else buckets
     sessions = buckets.filter(resolution=CLOSE).select(*SERIES, day=pl.col("bucket").dt.date())
-    marks = {"last": series["last_mark"].max(), "series": series.select(SERIES)}
+    (t0, s0), (t1, s1) = series.select(SERIES)[[0, -1]].rows()
+    marks = {"last": series["last_mark"].max(), "t0": t0, "s0": s0, "t1": t1, "s1": s1}
     with db.write() as tx:
         if tx.scalar(f"SELECT count(*) {MARKS}", **marks) == series["marks"].sum():
             tx.execute(f"DELETE {MARKS}", **marks)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import orjson
-import polars as pl
 
 from tickertone.store.transaction import Transaction
 
@@ -14,5 +13,9 @@ def get_state(tx: Transaction, key: str) -> Any:
 
 
 def put_state(tx: Transaction, key: str, value: object) -> None:
-    row = pl.DataFrame({"key": [key], "value": [orjson.dumps(value).decode()]})
-    tx.upsert("state", row, key=["key"])
+    tx.execute(
+        """INSERT INTO state (key, value) VALUES (:key, :value)
+        ON CONFLICT (key) DO UPDATE SET value = excluded.value""",
+        key=key,
+        value=orjson.dumps(value).decode(),
+    )

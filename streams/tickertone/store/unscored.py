@@ -48,4 +48,4 @@ def fill(tx: Transaction, scores: pl.DataFrame) -> None:
         .with_columns(detail=pl.when(pl.col("text").is_not_null()).then("detail"), sign=1)
     )
     tx.update("mention_rows", filled.select(*KEY, *SCORE), KEY)
-    change_buckets(tx, filled)
+    change_buckets(tx, filled, companies={})  # Their series were opened when they were stored.

@@ -154,6 +154,7 @@ def _watchlist(settings: Settings) -> "Watchlist":
 
 
 def _run(settings: Settings, feed: str, *sources: "Source") -> None:
+    from tickertone.alerts import alert_jobs
     from tickertone.feeds.run import run_listener
     from tickertone.worker.logs import start_logging
 
@@ -162,4 +163,4 @@ def _run(settings: Settings, feed: str, *sources: "Source") -> None:
     if not settings.db and flags & unused:
         raise click.UsageError("With Kafka, filters and scorers are the worker's flags.")
     start_logging(settings.worker.log_format)
-    run_listener(settings, feed, sources)
+    run_listener(settings, feed, sources, alert_jobs)
