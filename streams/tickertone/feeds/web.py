@@ -32,7 +32,7 @@ class Web:
     def check(self, url: str) -> None:
         """Refuse an address that could never be fetched."""
         if f".{host_of(url)}".endswith(".sec.gov") and "@" not in self._contact:
-            raise TickertoneError("EDGAR requires --contact, such as 'Ann Lee ann@example.com'")
+            raise TickertoneError("EDGAR requires --contact, such as 'Your Name you@example.com'")
 
     def get(self, url: str, **options: Any) -> Fetched:
         self.check(url)
