@@ -140,7 +140,9 @@ def _match(
     posts: pl.DataFrame, rules: Rules, dropped: Counter[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The posts that count for some ticker, and their (post, ticker) pairs."""
-    matches = rules.watchlist.match(posts)
+    # Where every cashtag is tracked, a stuffed post's names cannot change why it is dropped.
+    most = None if rules.tickers else rules.settings.max_cashtags
+    matches = rules.watchlist.match(posts, skip_stuffed_over=most)
     pairs = matches.mentions.rename({"row": "post"})
     if rules.tickers:
         pairs = pairs.filter(pl.col("ticker").is_in(rules.tickers))

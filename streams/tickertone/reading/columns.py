@@ -67,10 +67,12 @@ def to_columns(rows: Sequence[Row], skips: Sequence[Skip], settings: ReadingSett
         {name: list(map(attrgetter(name), rows)) for name in ROW_SCHEMA}, ROW_SCHEMA
     )
     frame = _without_nul(frame).hstack(parse_times(frame["time"], settings))
+    languages = frame["lang"].unique().drop_nulls()
+    english = languages.filter(languages.str.normalize("NFKC").str.contains(ENGLISH))
     id_fault = pl.lit(f"the id is empty, or longer than {MAX_ID_BYTES:,} bytes")
     frame = frame.with_columns(
         _composed(frame["text"]),
-        english=pl.col("lang").str.normalize("NFKC").str.contains(ENGLISH).fill_null(True),
+        english=pl.col("lang").is_in(english.implode()).fill_null(True),
         fault=pl.when(USABLE_ID).then("fault").otherwise(id_fault),
     )
     rejects = [

@@ -43,7 +43,7 @@ def hits(texts: pl.Series) -> pl.DataFrame:
         .with_row_index("row")
         .explode("word")
         .join(_lexicon().lazy(), on="word", how="left")
-        .filter(pl.col("value").is_not_null() | word.str.contains(r"-|['’]s$"))
+        .filter(pl.col("value").is_not_null() | word.str.contains_any(["-", "'s", "’s"]))
         .collect()
     )
     parts = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 
@@ -45,6 +45,7 @@ class Watchlist:
             for account in company.accounts
         ]
         self._owners = pl.Series(owners, dtype=pl.String).implode()
+        self._accounts = pl.Series([each.partition(" ")[2] for each in owners], dtype=str).implode()
 
     @cached_property
     def _finder(self) -> NameFinder:
@@ -70,15 +71,22 @@ class Watchlist:
         symbols = {*tickers, *self._renames.symbols_of(tickers)}
         return sorted({re.split(r"[^a-z0-9]", symbol.lower())[0] for symbol in symbols})
 
-    def match(self, posts: pl.DataFrame) -> Matches:
-        """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe."""
-        times = posts["posted_at"]
+    def match(self, posts: pl.DataFrame, skip_stuffed_over: int | None = None) -> Matches:
+        """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe.
+
+        A `social` post with more cashtags than `skip_stuffed_over` is not searched for names, and
+        its tagged text is empty.
+        """
+        times, texts = posts["posted_at"], posts["text"]
         cashtags = self._renames.on_the_day(find_cashtags(posts), times)
-        tagged = respell_cashtags(posts["text"], cashtags)
         found = [cashtags.unique(PAIR, maintain_order=True)]
         counted = found[0]["row"].rle().struct.unnest()
         counts = pl.zeros(posts.height, pl.UInt32, eager=True)
         counts.scatter(counted["value"], counted["len"])
+        if skip_stuffed_over:
+            stuffed = posts["social"] & (counts > skip_stuffed_over)
+            texts, cashtags = texts.set(stuffed, ""), cashtags.filter(~stuffed[cashtags["row"]])
+        tagged = respell_cashtags(texts, cashtags)
 
         if self._match_names:
             financial = (counts > 0) | posts["tickers"].is_not_null()
@@ -103,9 +111,10 @@ class Watchlist:
         )
         mentioned = set(self.match(posts).mentions.select("row", "ticker").iter_rows())
         texts, tags = posts["text"].to_list(), []
+        latest = cache(self.latest)
         for row, target in enumerate(posts["target"]):
             target = (target or "").strip()
-            tag = self.latest(target) if target else None
+            tag = latest(target) if target else None
             if tag and (row, tag) not in mentioned:
                 tag, pattern = self._entity(target)
                 texts[row] = re.sub(rf"(?<![\w$@])(?:{pattern})(?!\w)", f"${tag}", texts[row])
@@ -122,5 +131,6 @@ class Watchlist:
         return self.ticker_named(target) or "TARGET", f"(?i:{re.escape(target)})"
 
     def _is_own(self, accounts: pl.Series) -> pl.Expr:
-        account = pl.lit(accounts).str.to_lowercase().str.strip_prefix("@").gather("row")
-        return pl.concat_str("symbol", account, separator=" ").is_in(self._owners)
+        account = pl.lit(accounts).str.to_lowercase().str.strip_prefix("@")
+        official = pl.when(account.is_in(self._accounts)).then(account).gather("row")
+        return pl.concat_str("symbol", official, separator=" ").is_in(self._owners)
