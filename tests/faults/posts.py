@@ -3,7 +3,7 @@
 import random
 from collections import deque
 
-import orjson
+from msgspec.json import encode
 
 TICKERS = ["ACME", "BOLT", "CRUX", "DUNE", "ECHO", "FERN", "GLOW", "HALO", "IRIS", "JADE"]
 WORDS = ["good", "great", "strong", "win", "bad", "weak", "loss", "worry", "today", "chart", "call"]
@@ -24,7 +24,7 @@ def records(count, seed):
         }
         kind = rng.random()
         if kind < 0.002:
-            yield rng.choice([orjson.dumps(post)[:-9], b"\xff" + orjson.dumps(post)])
+            yield rng.choice([encode(post)[:-9], b"\xff" + encode(post)])
             continue
         if kind < 0.03 and recent:
             post = rng.choice(recent)
@@ -35,4 +35,4 @@ def records(count, seed):
         elif kind < 0.13:
             post["created_at"] -= rng.randrange(30 * 86_400)
         recent.append(post)
-        yield orjson.dumps(post)
+        yield encode(post)

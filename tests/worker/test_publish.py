@@ -81,12 +81,13 @@ def test_replay_to_either_database_and_the_stream_export_the_same(
     cli, publish, start_worker, postgres_server, postgres_url, topic
 ):
     tweets = DATA / "stocknet" / "tweets-2014.jsonl.zst"
-    prices = [DATA / "stocknet" / "prices" / f"{each}.csv" for each in ["AAPL", "BA", "BRK-A", "T"]]
+    tickers = ["AAPL", "BA", "GE", "T", "XOM"]
+    prices = [DATA / "stocknet" / "prices" / f"{each}.csv" for each in tickers]
 
     def exports(db):
         cli("prices", "import", *prices, "--db", db)
-        names = ["sentiment", "sentiment_prices"]
-        return [cli("export", name, "--db", db).stdout_bytes for name in names]
+        wanted = [["sentiment"], ["sentiment_prices", "--tickers", ",".join(tickers)]]
+        return [cli("export", *each, "--db", db).stdout_bytes for each in wanted]
 
     with temporary_database(postgres_server) as replayed:
         for db in ["replayed.db", replayed]:

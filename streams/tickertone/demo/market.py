@@ -52,7 +52,7 @@ def sessions(seed: int, days: int, posts_a_day: int) -> list[Session]:
         for (_, since), (day, close) in pairwise(calendar):
             news = random.choice([-1, 1]) * random.uniform(1, 2) if random.random() < 0.03 else 0
             posts = fame * random.lognormvariate(0, 0.25) * (1 + 3 * abs(news))
-            mood = random.gauss(0, 0.25) + news
+            mood = random.gauss(0, 0.4) + news
             found.append(Session(ticker, day, since, close, mood, round(posts)))
     return found
 
@@ -62,7 +62,7 @@ def prices(market: list[Session], seed: int) -> pl.DataFrame:
     for each in market:
         opening = last.get(each.ticker) or round(random.uniform(20, 200), 2)
         close = last[each.ticker] = round(
-            opening * math.exp(random.gauss(each.mood / 60, 0.013)), 2
+            opening * math.exp(random.gauss(each.mood / 50, 0.011)), 2
         )
         reach = 1 + random.uniform(0, 0.01)
         high, low = round(max(opening, close) * reach, 2), round(min(opening, close) / reach, 2)

@@ -45,7 +45,7 @@ class Replay:
 
     def dry(self) -> Summary:
         """The summary that an empty database would give. Holds 16 bytes for each mention."""
-        seen, passed, dropped = [], 0, Counter[str]()
+        seen, passed, dropped = list[pl.DataFrame](), 0, Counter[str]()
         for batch in self._batches():
             post = pl.col("post").cast(pl.UInt64) + len(seen) * 2**32
             seen.append(batch.mentions.select(post, key=pl.struct(SAME_TEXT).hash()))

@@ -102,7 +102,7 @@ def _process(
     records: Sequence[bytes | None], origin: Callable[[int], str], rules: Rules, now: datetime
 ) -> Batch:
     decoded = decode(records, rules.settings.reading)
-    dropped = Counter(reject.reason for reject in decoded.rejects)
+    dropped = Counter[str](reject.reason for reject in decoded.rejects)
     dead = [
         DeadLetter(origin(reject.record), reject.reason, reject.detail, records[reject.record])
         for reject in decoded.rejects

@@ -25,9 +25,9 @@ MENTION = pl.Schema(
         "author_followers": pl.Int64,
         "author_posts": pl.Int64,
         "text": pl.String,
-        **SCORE,
     }
 )
+MENTION.update(SCORE)
 
 
 def earliest_copies(mentions: pl.DataFrame) -> pl.DataFrame:

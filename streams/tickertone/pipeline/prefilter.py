@@ -37,7 +37,9 @@ class Prefilter:
         names = rules.watchlist.needles(rules.tickers)
         words = [re.findall(WORD, name.replace("&amp;", "&")) for name in names]
         self._applies &= all(words)
-        self._words = pl.Series(list({max(each, key=len) for each in words if each}), dtype=str)
+        self._words = pl.Series(
+            list({max(each, key=len) for each in words if each}), dtype=pl.String
+        )
 
     def sift(self, chunk: Chunk) -> tuple[Chunk, int]:
         """Blank the lines that cannot give a mention, and count them.

@@ -11,7 +11,7 @@ from tickertone.store.state import get_state
 from tickertone.store.transaction import Transaction
 
 SERIES = ["ticker", "scorer"]
-COLUMNS = dict.fromkeys([*SERIES, "exchange"], pl.String)
+SERIES_COLUMNS = dict.fromkeys([*SERIES, "exchange"], pl.String)
 
 
 def change_buckets(
@@ -28,7 +28,7 @@ def _open_series(
     tx: Transaction, series: pl.DataFrame, companies: Mapping[str, Company]
 ) -> dict[str, str]:
     """Record those that are new, and return each ticker's exchange: the one it was first given."""
-    known = tx.lookup("series", series.select("ticker").unique(), COLUMNS).rows()
+    known = tx.lookup("series", series.select("ticker").unique(), SERIES_COLUMNS).rows()
     exchanges = {ticker: exchange for ticker, _, exchange in known}
     new = {*series.rows()} - {row[:2] for row in known}
     for ticker, _ in new:
@@ -36,5 +36,5 @@ def _open_series(
             ticker, companies.get(ticker, Company()).exchange or exchange_of(ticker)
         )
     rows = [(ticker, scorer, exchanges[ticker]) for ticker, scorer in sorted(new)]
-    tx.insert("series", pl.DataFrame(rows, COLUMNS, orient="row"))
+    tx.insert("series", pl.DataFrame(rows, SERIES_COLUMNS, orient="row"))
     return exchanges

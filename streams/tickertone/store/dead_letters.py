@@ -11,10 +11,10 @@ from xxhash import xxh3_64_hexdigest
 from tickertone.pipeline.batch import DeadLetter
 from tickertone.pipeline.mentions import TIME
 from tickertone.store.database import Database
-from tickertone.store.transaction import Transaction
+from tickertone.store.transaction import Columns, Transaction
 
 LETTER = {**dict.fromkeys(["id", "origin", "reason", "detail"], pl.String), "raw": pl.Binary}
-STORED = {**LETTER, "stored_at": TIME}
+STORED: Columns = {**LETTER, "stored_at": TIME}
 
 
 class ListedLetter(Struct):
@@ -31,7 +31,8 @@ class ListedLetter(Struct):
     @classmethod
     def of(cls, row: dict[str, Any]) -> Self:
         text = None if row["raw"] is None else row["raw"].decode(errors="replace")
-        return cls(**row | {"raw": text, "raw_base64": row["raw"]})
+        fields: dict[str, Any] = row | {"raw": text, "raw_base64": row["raw"]}
+        return cls(**fields)
 
 
 def letter_rows(letters: Sequence[DeadLetter]) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Write pages of a relation as CSV, JSON Lines or Parquet."""
 
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from typing import IO
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -12,7 +12,7 @@ ISO_8601 = "%Y-%m-%dT%H:%M:%S%.fZ"
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 
 
-def write_pages(pages: Iterable[pl.DataFrame], columns: Columns, form: str, out: BinaryIO) -> None:
+def write_pages(pages: Iterable[pl.DataFrame], columns: Columns, form: str, out: IO[bytes]) -> None:
     schema = pl.Schema(columns)
     if form == "parquet":
 

@@ -12,11 +12,11 @@ from tickertone.calendars import trading_days
 from tickertone.pipeline.buckets import CLOSE, DAY, KEY, by_exchange, minutes
 from tickertone.pipeline.mentions import TIME
 from tickertone.pipeline.zscores import BASELINE_DAYS, Z, z_scores
-from tickertone.store.buckets import SERIES
+from tickertone.store.buckets import SERIES, SERIES_COLUMNS
 from tickertone.store.database import Database
 from tickertone.store.sessions import widen_spans
 from tickertone.store.state import get_state
-from tickertone.store.transaction import Transaction
+from tickertone.store.transaction import Columns, Transaction
 
 BUCKETS_AT_ONCE = 100_000
 LOOK_BACK_FOR_SESSIONS = timedelta(days=90)  # Holds 20 trading days even across a long closure.
@@ -52,9 +52,8 @@ def refresh(db: Database) -> None:
 
 def _dirty_series(tx: Transaction, resolutions: list[str]) -> list[pl.DataFrame]:
     """The marked series, in sorted runs whose buckets fit in memory."""
-    names = dict.fromkeys([*SERIES, "exchange"], pl.String)
-    columns = {**names, "since": pl.Date, "marks": pl.Int64, "last_mark": pl.Int64, "first": TIME}
-    series = tx.query(DIRTY, columns)
+    marks: Columns = {"since": pl.Date, "marks": pl.Int64, "last_mark": pl.Int64, "first": TIME}
+    series = tx.query(DIRTY, {**SERIES_COLUMNS, **marks})
     sizes = tx.query(
         f"""SELECT b.ticker, b.scorer, sum(CASE WHEN posts < :most THEN posts ELSE :most END)
         {WINDOW} GROUP BY b.ticker, b.scorer""",
@@ -71,7 +70,7 @@ def _dirty_series(tx: Transaction, resolutions: list[str]) -> list[pl.DataFrame]
 
 
 def _refresh(db: Database, series: pl.DataFrame, resolutions: list[str]) -> None:
-    columns = {
+    columns: Columns = {
         **dict.fromkeys(KEY, pl.String),
         "bucket": TIME,
         **dict.fromkeys(["posts", "total", "squares"], pl.Int64),

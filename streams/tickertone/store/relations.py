@@ -22,7 +22,7 @@ class Relation(NamedTuple):
         return {**self.key, **self.values}
 
 
-def _all(dtype: type[pl.DataType], names: str) -> Columns:
+def _all(dtype: pl.DataType | type[pl.DataType], names: str) -> dict[str, Any]:
     return dict.fromkeys(names.split(), dtype)
 
 
@@ -54,7 +54,7 @@ RELATIONS = {
             "rule": pl.String,
             **_all(pl.Int64, "posts authors"),
             **_all(pl.Float64, "z volume_z"),
-            **dict.fromkeys(["raised_at", "delivered_at"], TIME),
+            **_all(TIME, "raised_at delivered_at"),
         },
         "bucket",
     ),

@@ -4,7 +4,7 @@ import polars as pl
 
 from tickertone.calendars import trading_days
 from tickertone.pipeline.mentions import TIME
-from tickertone.store.buckets import SERIES
+from tickertone.store.buckets import SERIES, SERIES_COLUMNS
 from tickertone.store.transaction import Transaction
 
 SPANS = """
@@ -17,7 +17,7 @@ FROM :series k CROSS JOIN series s WHERE s.ticker = k.ticker AND s.scorer = k.sc
 def widen_spans(tx: Transaction, series: pl.DataFrame, sessions: pl.DataFrame) -> None:
     """Stretch each of `series` over its prices and over the `day`s that `sessions` has for it."""
     ends = ["first_day", "last_day", "first_price", "last_price"]
-    columns = {**dict.fromkeys([*SERIES, "exchange"], pl.String), **dict.fromkeys(ends, pl.Date)}
+    columns = {**SERIES_COLUMNS, **dict.fromkeys(ends, pl.Date)}
     posted = sessions.group_by(SERIES).agg(first_post=pl.min("day"), last_post=pl.max("day"))
     first = pl.min_horizontal("first_day", "first_price", "first_post")
     last = pl.max_horizontal("last_day", "last_price", "last_post")

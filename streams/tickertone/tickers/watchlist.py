@@ -45,7 +45,7 @@ class Watchlist:
             for account in company.accounts
         ]
         self._owners = pl.Series(owners, dtype=pl.String).implode()
-        self._accounts = pl.Series([each.partition(" ")[2] for each in owners], dtype=str).implode()
+        self._accounts = self._owners.list.eval(pl.element().str.replace("^[^ ]* ", ""))
 
     @cached_property
     def _finder(self) -> NameFinder:

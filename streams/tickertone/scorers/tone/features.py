@@ -1,5 +1,7 @@
-"""A batch as the network reads it: passages of (word, mark) pairs."""
+"""A batch as the network reads it: passages of words, marked by how they stand to the target."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,124 +9,106 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tickertone.scorers.tone import tokens
+from tickertone.scorers.tone.vocabulary import GREATER, LESSER, SHAPES, Vocabulary, checksum
 
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 PASSAGE = 64
 """A long text is cut at the first sentence to start in each stretch of this many tokens."""
-
-LOWER, CAPITAL, UPPER, GREATER, LESSER = range(SHAPES := 5)
 REACH = 20
 """A token's place is its distance from the target, up to this far, plus this."""
 NO_TARGET = 2 * REACH + 1
-FAR = 4 * PASSAGE
-"""More than the longest passage."""
+CLAUSE_BREAKS = (",", ";", ":", "<dash>", "but", "while", "whereas", "although", "than", "as")
+SCOPES = 8
+"""Whether a sentence end, a clause break or another company lies between token and target."""
+HEAD_NOUN = re.compile(r"\b(\w+)(?: (?:of|per|for|on) |\W*$)")
 
 
 @dataclass(frozen=True)
 class Passages:
-    """Passages laid end to end. `rows` and `lengths` are per passage, the rest per token."""
+    """Passages laid end to end. `rows`, `starts` and `lengths` are per passage."""
 
     rows: Ints
+    starts: Ints
     lengths: Ints
     words: Ints
     marks: Ints
-    """A token's shape and its place relative to the target."""
-    positions: Ints
-    """Where each token stands in `written`."""
-    written: pl.Series
+    """A token's place, scope and shape, and whether its target is a phrase, in one number."""
 
 
-def read(batch: pl.DataFrame, vocabulary: pl.Enum) -> Passages:
-    """The passages that name each row's target, or all of a row's passages if none does."""
-    split = batch.select(tokens.split(pl.col("tagged").fill_null(""))).to_series()
-    written = split.explode(empty_as_null=False)
-    kinds = _describe(written.unique(), vocabulary)
-    found = written.to_frame("token").join(kinds, on="token", how="left", maintain_order="left")
-    positions = np.flatnonzero(found["counts"].to_numpy())
-    rows = np.repeat(np.arange(batch.height), split.list.len().to_numpy())[positions]
-    words, shapes, ends, company, amounts = (
-        found[name].to_numpy()[positions] for name in ("word", "shape", "end", "company", "amount")
-    )
+class Reader:
+    def __init__(self, words: Sequence[str]) -> None:
+        self._vocabulary = vocabulary = Vocabulary(words)
+        self.unknown, self._company = vocabulary.ids[tokens.UNKNOWN], vocabulary.ids[tokens.COMPANY]
+        self._is_number = vocabulary.flags(tokens.NUMBERS)
+        self._is_end = vocabulary.flags(tokens.SENTENCE_ENDS)
+        self._is_break = vocabulary.flags(CLAUSE_BREAKS)
 
-    named = np.flatnonzero(company)
-    is_target = written.gather(positions[named]) == ("$" + _tags(batch)).gather(rows[named])
-    targets = named[is_target.to_numpy()]
-    words[targets] = _target_words(batch, vocabulary)[rows[targets]]
-    starts = _passage_starts(rows, ends)
-    lengths = np.diff(starts, append=len(rows))
-    passages = np.repeat(np.arange(len(starts)), lengths)
-    _compare_numbers(shapes, amounts, words, passages)
+    def read(self, batch: pl.DataFrame) -> Passages:
+        """The passages that name each row's target, or all of a row's passages if none does."""
+        found, counts = self._vocabulary.encode(batch["tagged"].fill_null("").to_list())
+        words, marks = found["word"].astype(np.int64), found["shape"].astype(np.int64)
+        rows = np.arange(batch.height).repeat(counts)
+        ends, companies = self._is_end[words], words == self._company
 
-    shapes[targets] = UPPER
+        tags = np.array([checksum(f"${tag or ''}") for tag in batch["tag"].to_list()])
+        named = np.flatnonzero(companies)
+        targets = named[found["value"][named] == tags[rows[named]]]
+        companies[targets] = False
 
-    on_target = np.isin(np.arange(len(starts)), passages[targets])
-    wanted = on_target | ~np.isin(rows[starts], rows[targets])
-    keep = wanted[passages]
-    marks = _places(targets, passages) * SHAPES + shapes
-    return Passages(
-        rows[starts][wanted], lengths[wanted], words[keep], marks[keep], positions[keep], written
-    )
+        starts = _passage_starts(counts, ends)
+        lengths = np.diff(starts, append=len(words))
+        passages = np.arange(len(starts)).repeat(lengths)
+        _compare(np.flatnonzero(self._is_number[words]), found, passages, marks)
+        marks += SHAPES * _standing(targets, passages, [ends, self._is_break[words], companies])
+        phrases = batch["tag"].eq_missing("TARGET").to_numpy()
+        marks = 2 * marks + phrases[rows]
+        words[targets] = self._target_words(batch["target"], phrases)[rows[targets]]
 
+        wanted = ~np.isin(rows[starts], rows[targets])
+        wanted[passages[targets]] = True
+        return Passages(rows[starts[wanted]], starts[wanted], lengths[wanted], words, marks)
 
-def _tags(batch: pl.DataFrame) -> pl.Series:
-    return batch["tag"].fill_null("")
-
-
-def _describe(distinct: pl.Series, vocabulary: pl.Enum) -> pl.DataFrame:
-    token, word = pl.col("token"), pl.col("word")
-    capitals = token.str.contains(r"^\p{Lu}").cast(pl.Int64) + token.str.contains(r"^\p{Lu}{2}")
-    return (
-        distinct.to_frame("token")
-        .with_columns(word=tokens.word(token))
-        .with_columns(
-            word=_look_up(word, vocabulary, tokens.UNKNOWN),
-            shape=capitals,
-            counts=word != tokens.SKIPPED,
-            end=word.is_in(tokens.SENTENCE_ENDS),
-            company=word == tokens.COMPANY,
-            amount=tokens.amount(token).fill_nan(None),
-        )
-    )
+    def _target_words(self, targets: pl.Series, phrases: Flags) -> Ints:
+        """A target that is no ticker keeps its head noun: rising costs are not rising sales."""
+        words = np.full(len(targets), self._company)
+        rows = np.flatnonzero(phrases)
+        for row, target in zip(rows, targets.gather(rows).to_list(), strict=True):
+            head = HEAD_NOUN.search((target or "").lower())
+            words[row] = self._vocabulary.ids.get(head[1] if head else "", self.unknown)
+        return words
 
 
-def _look_up(word: pl.Expr, vocabulary: pl.Enum, default: str) -> pl.Expr:
-    return word.cast(vocabulary, strict=False).fill_null(default).to_physical().cast(pl.Int64)
-
-
-def _target_words(batch: pl.DataFrame, vocabulary: pl.Enum) -> Ints:
-    """A target that is no ticker keeps its head noun, since rising costs are not rising sales."""
-    phrase = pl.when(pl.col("tag") == "TARGET").then("target").str.to_lowercase()
-    head = phrase.str.extract(r"(\w+)(?: (?:of|per|for|on) |\W*$)")
-    return batch.select(_look_up(head, vocabulary, tokens.COMPANY)).to_series().to_numpy()
-
-
-def _passage_starts(rows: Ints, ends: Flags) -> Ints:
-    offsets = np.arange(len(rows)) - np.searchsorted(rows, np.arange(rows.max(initial=0) + 1))[rows]
-    sentences = np.flatnonzero(np.roll(ends, 1) | (offsets % (2 * PASSAGE) == 0))
+def _passage_starts(counts: Ints, ends: Flags) -> Ints:
+    offsets = np.arange(len(ends)) - (counts.cumsum() - counts).repeat(counts)
+    sentences = np.flatnonzero(np.roll(ends, 1) | (offsets & (2 * PASSAGE - 1) == 0))
     stretches = sentences - offsets[sentences] % PASSAGE
     return sentences[np.diff(stretches, prepend=-1) > 0]
 
 
-def _places(targets: Ints, passages: Ints) -> Ints:
-    """Each token's place relative to the nearest mention of the target in its passage."""
+def _standing(targets: Ints, passages: Ints, barriers: list[Flags]) -> Ints:
+    """Each token's place and scope, relative to the nearest mention of the target."""
     if not len(targets):
-        return np.full(len(passages), NO_TARGET)
-    # Spread far apart, the passages are out of one another's reach.
-    line = np.arange(len(passages)) + passages * FAR * 2
-    halfway = np.searchsorted(line, (line[targets[:-1]] + line[targets[1:]]) // 2, side="right")
-    distance = line - np.repeat(line[targets], np.diff(halfway, prepend=0, append=len(line)))
-    return np.where(abs(distance) < FAR, distance.clip(-REACH, REACH) + REACH, NO_TARGET)
+        return np.full(len(passages), NO_TARGET * SCOPES)
+    left, right = targets[:-1], targets[1:]
+    handovers = np.where(
+        passages[left] == passages[right],
+        (left + right) // 2 + 1,
+        passages.searchsorted(passages[right]),
+    )
+    nearest = targets.repeat(np.diff(handovers, prepend=0, append=len(passages)))
+    standing = (np.arange(len(passages)) - nearest).clip(-REACH, REACH) + REACH
+    for barrier in barriers:
+        passed = barrier.cumsum()
+        standing = 2 * standing + (passed != passed[nearest])
+    return np.where(passages == passages[nearest], standing, NO_TARGET * SCOPES)
 
 
-def _compare_numbers(
-    shapes: Ints, amounts: NDArray[np.float64], words: Ints, passages: Ints
-) -> None:
+def _compare(numbers: Ints, found: NDArray[np.void], passages: Ints, shapes: Ints) -> None:
     """Mark a number that closely follows another of its kind, as in "to $50 from $40"."""
-    numbers = np.flatnonzero(~np.isnan(amounts))
     before, after = numbers[:-1], numbers[1:]
     paired = (after - before <= 8) & (passages[before] == passages[after])
-    paired &= words[before] == words[after]
-    shapes[after[paired & (amounts[after] > amounts[before])]] = GREATER
-    shapes[after[paired & (amounts[after] < amounts[before])]] = LESSER
+    paired &= found["word"][before] == found["word"][after]
+    shapes[after[paired & (found["value"][after] > found["value"][before])]] = GREATER
+    shapes[after[paired & (found["value"][after] < found["value"][before])]] = LESSER

@@ -1,65 +1,68 @@
-"""Text to tokens, and tokens to the words that the vocabulary lists."""
+"""Text to tokens, each with the word that the vocabulary lists it under."""
 
-import polars as pl
-
-TOKEN = "|".join(
-    [
-        r"(?:https?://|www\.|pic\.twitter\.com/)\S+",
-        r"(?:RT )?@[A-Za-z0-9_]+:?",
-        r"\$(?:[A-Za-z][A-Za-z0-9]*|[0-9]+\.[A-Z]{1,2})(?:[.=-][A-Z]{1,4}(?-u:\b))*",
-        r"<[A-Za-z0-9.=]+>|\[n[A-Z0-9]+\]",  # Reuters' instrument and story codes
-        r"(?:(?-u:\B)[-+−–])?[$€£]?\.?[0-9]+(?:[.,][0-9]+)*(?: ?%|[cCpP](?-u:\b))?",
-        r"(?:[A-Z]\.){2,}|(?:Inc|Corp|Co|Ltd|Rs|[Vv]s|[Ee]st|Mr|No)\.",
-        r"\p{L}+(?:['’][tT](?-u:\b))?|['’](?:s|m|d|re|ve|ll)(?-u:\b)",
-        r":-?[()]|[.!?]+|\n\s*|[,;:&|—–]|(?-u:\B)-+(?-u:\B)|[\p{So}↑↓]",
-    ]
-)
+import re
+from collections.abc import Iterator
 
 UNKNOWN = "<unknown>"
 COMPANY = "<company>"
-SKIPPED = "<skipped>"
-SENTENCE_ENDS = [".", "!", "?", "...", "<line>"]
+LINK = "<link>"
+LINKS = ("https://", "http://", "pic.twitter.com/", "www.")
+SENTENCE_ENDS = ("<stop>", "<shout>", "<question>", "<dots>", "<line>")
+NUMBERS = ("<minus>", "<plus>", "<percent>", "<money>", "<number>")
 
-# The first pattern that a lower-cased token matches names it.
-KINDS = {
-    r"^(https?://|www\.|pic\.twitter)": "<link>",
-    r"^(rt @|<|\[)": SKIPPED,
-    r"^@": "<user>",
-    r"^\$([a-z]|[0-9]+\.[a-z])": COMPANY,
-    r"^[-−–].*[0-9]": "<minus>",
-    r"^\+": "<plus>",
-    r"%$": "<percent>",
-    r"[0-9]c$": "<call>",
-    r"[0-9]p$": "<put>",
-    r"^[$€£]": "<money>",
-    r"^(19|20)[0-9]{2}$": "<year>",
-    r"[0-9]": "<number>",
-    r"^\n": "<line>",
-    r"^[.!]*\?": "?",
-    r"^\.*!": "!",
-    r"^\.\.": "...",
-    r"^[-—–|]": "-",
+_DIGITS = r"\.?[0-9]+(?:[.,][0-9]+)*"
+# The first pattern to match names the token, as `<name>`. What matches none is dropped.
+_KINDS = {
+    "link": rf"(?:{'|'.join(map(re.escape, LINKS))}).*",
+    "code": r"<[\w.=]+>|\[n[A-Z0-9]+\]|&\w+;",  # Reuters' codes, and HTML entities
+    "word": r"(?:[A-Z]\.){2,}|(?:Inc|Corp|Co|Ltd|Rs|[Vv]s|[Ee]st|Mr)\."
+    r"|[^\W\d_]+(?:['’][tT]\b)?|['’](?:s|m|d|re|ve|ll)\b"
+    r"|:-?[()]|[,;:&%←-⯿\U0001f300-\U0001f3fa\U0001f400-\U0001faff]",
+    "company": r"\$(?:[A-Za-z][A-Za-z0-9]*|[0-9]+\.[A-Z]{1,2})(?:[.=-][A-Z]{1,4}\b)*",
+    "user": r"@\w+:?",
+    "minus": rf"(?<![\w%-])(?:[-−–][$€£]?|[$€£]-){_DIGITS}%?",
+    "plus": rf"(?<!\w)\+[$€£]?{_DIGITS}%?",
+    "percent": rf"{_DIGITS}%",
+    "call": rf"\$?{_DIGITS}[cC]\b",
+    "put": rf"\$?{_DIGITS}[pP]\b",
+    "money": rf"[$€£]{_DIGITS}",
+    "year": r"(?:19|20)[0-9]{2}\b(?![.,][0-9])",
+    "number": _DIGITS,
+    "question": r"\?[?!]*",
+    "shout": r"!+",
+    "dots": r"\.{2,}|…",
+    "stop": r"\.",
+    "line": r"¶",
+    "dash": r"[—–|]|--+|^-$",
 }
+_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _KINDS.items()))
+_STRETCHED = re.compile(r"(.)\1\1+")
 
 
-def split(text: pl.Expr) -> pl.Expr:
-    """A list of tokens as written. Quotes, brackets and `#` are dropped."""
-    return text.str.extract_all(TOKEN)
+def chunks(text: str) -> list[str]:
+    """The runs between spaces. No token spans two of them, so each can be read once."""
+    return text.replace("\n", " ¶ ").split()
 
 
-def word(token: pl.Expr) -> pl.Expr:
-    """The vocabulary's spelling of a token.
+def tokens(chunk: str) -> Iterator[tuple[str, str]]:
+    """Each token as written, and its word.
 
-    >>> tokens = split(pl.lit("Don’t buy $ACME, -4.5%!!")).explode()
-    >>> pl.select(word(tokens)).to_series().to_list()
-    ['dont', 'buy', '<company>', ',', '<minus>', '!']
+    >>> [word for chunk in chunks("Don’t buy $ACME (-4.5%)!!") for _, word in tokens(chunk)]
+    ['dont', 'buy', '<company>', '<minus>', '<shout>']
     """
-    lower = token.str.to_lowercase()
-    kinds = [pl.when(lower.str.contains(each)).then(pl.lit(name)) for each, name in KINDS.items()]
-    return pl.coalesce(*kinds, lower.str.replace_many(["'t", "’t", "’"], ["t", "t", "'"]))
+    for found in _TOKEN.finditer(chunk):
+        if found.lastgroup == "word":
+            yield found[0], found[0].lower().replace("’", "'").replace(".", "").replace("'t", "t")
+        elif found.lastgroup != "code":
+            yield found[0], f"<{found.lastgroup}>"
 
 
-def amount(token: pl.Expr) -> pl.Expr:
-    """The value of a number; null for any other token."""
-    digits = token.str.strip_chars("+$€£% ").str.replace_all(",", "", literal=True)
-    return digits.cast(pl.Float64, strict=False)
+def unstretched(word: str) -> list[str]:
+    """What a word may be without its repeated letters.
+
+    >>> unstretched("mooooon")
+    ['moon', 'mon']
+    """
+    if not _STRETCHED.search(word):
+        return []
+    return [_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)]

@@ -1,0 +1,1 @@
+"""Scorers: one batch interface, from lexicons to language models."""

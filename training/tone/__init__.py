@@ -1,0 +1,1 @@
+"""Rebuilds the `tone` scorer's weights."""
