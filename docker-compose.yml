@@ -5,7 +5,7 @@ x-tickertone: &tickertone
   build: .
   init: true
   restart: unless-stopped
-  environment:
+  environment: &environment
     TICKERTONE_DB: postgresql://tickertone@postgres/tickertone
     PGPASSWORD: &password ${POSTGRES_PASSWORD:-tickertone}
     TICKERTONE_KAFKA_BROKERS: kafka:19092
@@ -73,6 +73,32 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
 
+  reader: # Creates the role that Grafana reads with, and exits.
+    <<: *tickertone
+    profiles: [grafana]
+    command: grant
+    restart: "no"
+    environment:
+      <<: *environment
+      TICKERTONE_READER_PASSWORD: &reader_password ${READER_PASSWORD:-tickertone}
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  grafana: # docker compose --profile grafana up --detach
+    image: grafana/grafana:12.2.0
+    profiles: [grafana]
+    restart: unless-stopped
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - grafana:/var/lib/grafana
+      - ./db/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./db/grafana/dashboards:/etc/grafana/dashboards:ro
+    environment:
+      TICKERTONE_READER_PASSWORD: *reader_password
+    depends_on:
+      reader: { condition: service_completed_successfully }
+
 volumes:
+  grafana:
   kafka:
   postgres:

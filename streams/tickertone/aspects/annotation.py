@@ -17,7 +17,7 @@ IGNORED = "Ignored"
 ATTACHED = re.compile(r"(?:['’]s?)?\s+")
 OF = re.compile(r"\s+(?:of|at|for|from|in|on|into|against)\s+(?:the\s+)?")
 NEAR = re.compile(r"(?:['’]s?|:)?(?:\s+(?!(?:and|as|its|after|on)\b)[\w-]+){0,2}\s+")
-# A company that only comments, as in "according to Acme" and "Acme analyst Ann Lee".
+# A company that only comments, as in "according to Acme" and "an Acme analyst".
 BEFORE_SOURCE = re.compile(r"(?i)(?:according to|(?:analyst|strategist|economist)s? (?:at|with)) $")
 AFTER_SOURCE = re.compile(r"(?i)(?:['’]s)? (?:\w+ )?(?:analyst|strategist|economist)")
 

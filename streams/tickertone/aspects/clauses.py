@@ -28,9 +28,9 @@ class Clause(NamedTuple):
 def split_clauses(text: str) -> Iterator[Clause]:
     """Sentences, cut again where they turn, and wherever they run on for too long.
 
-    >>> text = "Acme Inc. Chief Ann Lee left. Sales rose but debt grew"
+    >>> text = "Acme Inc. Chief Executive left. Sales rose but debt grew"
     >>> [text[start:end] for start, end, _ in split_clauses(text)]
-    ['Acme Inc. Chief Ann Lee left.', 'Sales rose', 'but debt grew']
+    ['Acme Inc. Chief Executive left.', 'Sales rose', 'but debt grew']
     """
     start = paragraph = 0
     ends = [(found.end(), bool(found["line"])) for found in BREAK.finditer(text)]

@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, Self
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from tickertone.broker.admin import ensure_topic
 from tickertone.broker.connection import client_options, describe, explained
@@ -79,7 +80,8 @@ class Publisher:
 
     def close(self) -> None:
         """Give up on whatever is unconfirmed."""
-        self._producer.close(timeout=1)
+        with suppress(KafkaTimeoutError):
+            self._producer.close(timeout=1)
 
     def _confirm(self, down_to: int) -> None:
         while self._unconfirmed_bytes > down_to:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tickertone.errors import TickertoneError
+from tickertone.tickers.symbols import canonical
 
 
 class Exchange(NamedTuple):
@@ -55,11 +56,7 @@ EXCHANGES = {
     "XNZE": Exchange("Pacific/Auckland", "16:45", "NZ"),
 }
 BY_SUFFIX = {suffix: code for code, each in EXCHANGES.items() for suffix in each.suffixes.split()}
-# A pair, or the bare symbol of a well-known coin. LTC, BCH and LINK are US stocks too.
-CRYPTO = re.compile(
-    r".+-(USD[TC]?|EUR|GBP|JPY|CAD|AUD|BTC|ETH)"
-    r"|BTC|ETH|XRP|SOL|BNB|DOGE|ADA|AVAX|SHIB|XLM|XMR|MATIC|USDT|USDC"
-)
+CRYPTO_PAIR = re.compile(r".+-(USD[TC]?|EUR|GBP|JPY|CAD|AUD|BTC|ETH)")
 
 
 def exchange_of(ticker: str) -> str:
@@ -68,7 +65,7 @@ def exchange_of(ticker: str) -> str:
     >>> [exchange_of(ticker) for ticker in ("BRK.B", "SHOP.TO", "BTC-USD", "BTC.X", "BTC")]
     ['XNYS', 'XTSE', '24/7', '24/7', '24/7']
     """
-    if CRYPTO.fullmatch(ticker):
+    if CRYPTO_PAIR.fullmatch(canonical(ticker)):
         return ROUND_THE_CLOCK
     _, dot, suffix = ticker.rpartition(".")
     return BY_SUFFIX.get(suffix, "XNYS") if dot else "XNYS"

@@ -2,12 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
-from kafka.errors import KafkaTimeoutError
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.broker import MAX_RECORD_BYTES, Publisher
@@ -47,8 +46,7 @@ def open_sink(settings: Settings, feed: str, jobs: Jobs) -> Iterator[Sink]:
         with Ingest(settings) as ingest, ingest.upkeep(*jobs(ingest)):
             yield DatabaseSink(ingest, feed)
     else:
-        # Closing times out on unconfirmed records, which the outbox has kept.
-        with suppress(KafkaTimeoutError), closing(Publisher(settings.kafka)) as publisher:
+        with closing(Publisher(settings.kafka)) as publisher:
             yield KafkaSink(publisher, settings)
 
 

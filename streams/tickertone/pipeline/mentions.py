@@ -8,26 +8,26 @@ SAME_TEXT = ["ticker", "day", "fingerprint"]
 KEY = [*SAME_TEXT, "scorer"]
 EARLIEST_FIRST = ["posted_at", "source", "post_id", "text", "date_only"]
 
-SCORE = pl.Schema({"score": pl.Float64, "label": pl.Int8, "detail": pl.String})
+SCORE = pl.Schema({"score": pl.Float64(), "label": pl.Int8(), "detail": pl.String()})
 MENTION = pl.Schema(
     {
-        "ticker": pl.String,
-        "day": pl.Date,
-        "fingerprint": pl.Int64,
-        "scorer": pl.String,
+        "ticker": pl.String(),
+        "day": pl.Date(),
+        "fingerprint": pl.Int64(),
+        "scorer": pl.String(),
         "posted_at": TIME,
-        "date_only": pl.Boolean,
-        "source": pl.String,
-        "post_id": pl.String,
-        "original_id": pl.String,
-        "author": pl.String,
-        "handle": pl.String,
-        "author_followers": pl.Int64,
-        "author_posts": pl.Int64,
-        "text": pl.String,
+        "date_only": pl.Boolean(),
+        "source": pl.String(),
+        "post_id": pl.String(),
+        "original_id": pl.String(),
+        "author": pl.String(),
+        "handle": pl.String(),
+        "author_followers": pl.Int64(),
+        "author_posts": pl.Int64(),
+        "text": pl.String(),
+        **SCORE,
     }
 )
-MENTION.update(SCORE)
 
 
 def earliest_copies(mentions: pl.DataFrame) -> pl.DataFrame:

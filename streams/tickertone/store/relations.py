@@ -69,8 +69,12 @@ RELATIONS = {
         "day",
     ),
     "aspects": Relation(
-        {"ticker": pl.String, "posted_at": TIME, "fingerprint": pl.Int64}
-        | _all(pl.String, "aspect class"),
+        {
+            "ticker": pl.String,
+            "posted_at": TIME,
+            "fingerprint": pl.Int64,
+            **_all(pl.String, "aspect class"),
+        },
         {
             "day": pl.Date,
             **_all(pl.String, "source post_id polarity"),

@@ -19,12 +19,12 @@ from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest
 from tickertone.ingest.rescore import settle
 from tickertone.ingest.upkeep import Job, run_to_the_end
+from tickertone.logs import describe, start_logging
 from tickertone.settings import Settings
 from tickertone.worker.agent import Agent
 from tickertone.worker.endpoints import listen, serving
 from tickertone.worker.faust_app import App
 from tickertone.worker.fetch import Place
-from tickertone.worker.logs import describe, start_logging
 from tickertone.worker.vitals import Vitals
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ LABEL = re.compile(
     r"(?:(?P<side>[QA]) ?[-–—] ?)?(?P<name>.{1,60}?)(?:(?: [-–—]+ ?|[-–—]+ |[–—])(?P<title>.+))?"
 )
 SIDES: dict[str | None, Role] = {"Q": "analyst", "A": "executive"}
-PARTICLE = re.compile(r"al|bin|d[aeiu]|de[lnr]|l[ae]|v[ao]n|for")  # "Analyst for Ann Lee".
+PARTICLE = re.compile(r"al|bin|d[aeiu]|de[lnr]|l[ae]|v[ao]n|for")  # "Analyst for NAME".
 NAME_WORD = re.compile(r"[^\W\d][\w'’-]*|(?:\w\.)+|(?:Dr|Jr|Mrs?|Ms|Sr|St)\.|\(\w+\)")
 NOT_SPEECH = re.compile(r"(?i)presentation|prepared remarks|end of q ?& ?a|call (start|end):.*")
 PAGE_FOOTER = re.compile(r"(?im)^1\s+V\. Bearish\s*$|^Copyright policy:")
@@ -81,7 +81,7 @@ def _speaker(line: str, known: set[str], *, strangers: bool) -> Speech | None:
         return None
     if name_key(name) in known:
         if name[-1] in "?!," or (name.endswith(".") and not _is_name(name)):
-            return None  # "Operator?" and "Ann Lee." are things that people say.
+            return None  # "Operator?" and a name with a full stop are things that people say.
     elif not (_is_name(name) and (strangers or label["side"])):
         return None
     return Speech(name, title, SIDES.get(label["side"]))

@@ -53,4 +53,11 @@ def explain(
         click.echo(plain(f"{subject}: {verdict}  {words}".rstrip()))
         if isinstance(each["detail"], dict):
             for name, value in each["detail"].items():
-                click.echo(plain(f"  {name}: {value}"))
+                for item in value if isinstance(value, list) else [value]:
+                    click.echo(plain(f"  {name}: {_in_words(item)}"))
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_in_words(item)}" for key, item in value.items() if item)
+    return " ".join(map(_in_words, value)) if isinstance(value, list) else str(value)

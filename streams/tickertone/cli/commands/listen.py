@@ -156,7 +156,7 @@ def _watchlist(settings: Settings) -> "Watchlist":
 def _run(settings: Settings, feed: str, *sources: "Source") -> None:
     from tickertone.alerts import alert_jobs
     from tickertone.feeds.run import run_listener
-    from tickertone.worker.logs import start_logging
+    from tickertone.logs import start_logging
 
     flags = click.get_current_context().meta.get("settings", {}).keys()
     unused = {"scorers", "max_cashtags", *(() if feed == "x" else ("tickers", "cashtags_only"))}

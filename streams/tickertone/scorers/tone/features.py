@@ -84,7 +84,8 @@ def _passage_starts(counts: Ints, ends: Flags) -> Ints:
     offsets = np.arange(len(ends)) - (counts.cumsum() - counts).repeat(counts)
     sentences = np.flatnonzero(np.roll(ends, 1) | (offsets & (2 * PASSAGE - 1) == 0))
     stretches = sentences - offsets[sentences] % PASSAGE
-    return sentences[np.diff(stretches, prepend=-1) > 0]
+    starts: Ints = sentences[np.diff(stretches, prepend=-1) > 0]
+    return starts
 
 
 def _standing(targets: Ints, passages: Ints, barriers: list[Flags]) -> Ints:

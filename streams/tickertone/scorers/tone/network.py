@@ -76,7 +76,8 @@ class Network:
 
 
 def _activate(values: Floats) -> Floats:
-    return np.rint(values.clip(0, LIMIT))
+    activations: Floats = np.rint(values.clip(0, LIMIT))
+    return activations
 
 
 def _carry(values: Floats, gates: Floats) -> Floats:

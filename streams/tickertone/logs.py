@@ -1,4 +1,4 @@
-"""A worker's log: one line an event, as text or JSON, and never a record's contents."""
+"""The log of a long-running command: a line an event, and never a record's contents."""
 
 import logging
 import time
