@@ -30,7 +30,7 @@ def spike(hour, authors=8):
             f"a{n}",
             f"$ACME awful, terrible, weak {n} <!channel>",
             hour,
-            author=f"u{n % authors}",
+            author=f"u{n % authors}" if authors else None,
             source="twitter",
         )
         for n in range(8)
@@ -97,6 +97,13 @@ def test_what_alerts(pipeline, rule, authors, minutes, alerts):
     pipeline.feed(*spike(HOUR, authors))
     raise_alerts(pipeline.db, [rule], HOUR + timedelta(minutes=minutes))
     assert pipeline.rows("alerts").height == alerts
+
+
+@pytest.mark.parametrize(("erased", "authors"), [(0, [8]), (5, [3]), (6, [])])
+def test_news_with_no_authors_alerts_unless_it_was_erased(pipeline, erased, authors):
+    pipeline.feed(*spike(HOUR, authors=None), *(delete_notice(f"a{n}") for n in range(erased)))
+    raise_alerts(pipeline.db, [RULE], NOW)
+    assert pipeline.rows("alerts")["authors"].to_list() == authors
 
 
 def test_a_refused_alert_is_sent_again_with_its_key_and_without_erased_posts(pipeline, webhook):

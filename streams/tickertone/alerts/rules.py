@@ -69,6 +69,8 @@ def _reaching_thresholds(tx: Transaction, rule: Rule, now: datetime) -> pl.DataF
 
 
 def _authors(tx: Transaction, bucket: dict[str, Any]) -> int:
-    """A source's posts without an author count as one author's."""
-    sql = f"SELECT count(*) FROM (SELECT DISTINCT source, author {IN_BUCKET}) a"
+    """A post with no author, as most news is, counts as one; an erased post counts as none."""
+    sql = f"""SELECT count(*) FROM (
+        SELECT DISTINCT source, author, CASE WHEN author IS NULL THEN fingerprint END
+        {IN_BUCKET} AND text IS NOT NULL) a"""
     return int(tx.scalar(sql, **bucket_parameters(bucket)))
