@@ -40,6 +40,10 @@ def test_real_tweets_score_as_in_the_library():
     assert VADER.score(batch(*texts))["score"].to_list() == library_scores(straight)
 
 
+def test_words_that_cancel_give_a_zero_with_no_sign():
+    assert str(VADER.score(batch("loss gain risk"))["score"].item()) == "0.0"
+
+
 def test_a_curly_apostrophe_negates():
     curly, straight = VADER.score(batch("It isn’t good", "It isn't good")).rows()
     assert curly == straight == (-0.3412, -1)

@@ -32,7 +32,8 @@ class Vader(Scorer):
 
     def score(self, batch: pl.DataFrame) -> pl.DataFrame:
         scores = [
-            self.rules.score_valence(self._valences(text)[1], text)["compound"]
+            # The library can round to -0.0, which Postgres would keep and SQLite would not.
+            self.rules.score_valence(self._valences(text)[1], text)["compound"] or 0.0
             for text in self._spelt_out(batch)
         ]
         score = pl.Series(scores, dtype=pl.Float64)
