@@ -54,8 +54,19 @@ def test_signed_numbers_are_labels_and_a_missing_class_does_not_lower_the_mean(c
 
 
 @pytest.mark.parametrize(
+    ("good", "bad"),
+    [("+1", "−1"), ("1,00", "-1.00E+00"), ("Positive.", "ｎｅｇ"), ("１", "-1\xa0")],
+)
+def test_labels_are_read_as_people_and_spreadsheets_write_them(cli, good, bad):
+    table = f"text;label\ngood;{good}\nbad;{bad}\n"
+    report = json.loads(cli("evaluate", "-", "--json", stdin=table).stdout)
+    assert (report["rows"], report["scorers"][0]["accuracy"]) == (2, 1)
+
+
+@pytest.mark.parametrize(
     ("table", "message"),
     [
+        ("text,label\n,positive\n", "stdin:2: the text is empty"),
         ("text,label\ngood,1\nbad,0\n", "stdin:2: label '1' is unclear"),
         ("text,class\ngood,positive\n", "give --label-field"),
         ("", "no row has both"),

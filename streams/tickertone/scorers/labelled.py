@@ -1,7 +1,10 @@
 """Read rows that people or models have labelled."""
 
+import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
+import msgspec
 import polars as pl
 
 from tickertone.errors import TickertoneError
@@ -10,7 +13,8 @@ from tickertone.scorers.rows import Report, Row, as_batch, field_named, read_row
 from tickertone.settings.reading import ReadingSettings
 from tickertone.tickers import Watchlist
 
-NUMBERS = {written: int(float(written)) for written in ("-1", "0", "1", "-1.0", "0.0", "1.0")}
+NUMBER = re.compile(r"([+-]?[01])(?:[.,]0+)?(?:e[+-]?0+)?")
+NUMBERS = {"-1": -1, "0": 0, "1": 1}
 
 
 def read_labelled(
@@ -26,11 +30,13 @@ def read_labelled(
         (row, _label(row, wanted)) for rows in read_rows(paths, settings, report) for row in rows
     ]
     # Without a -1, a 0 could be negative or neutral, and data sets use it for both.
-    signed = {row.origin for row, label in labelled if NUMBERS.get(label) == -1}
+    signed = {row.origin for row, label in labelled if label == "-1"}
     kept, signs = [], []
     for row, label in labelled:
         sign = SIGNS.get(label, NUMBERS.get(label) if row.origin in signed else None)
-        if sign is None:
+        if not row.text.strip():
+            report(f"{row.origin}:{row.line}: the text is empty")
+        elif sign is None:
             report(f"{row.origin}:{row.line}: {_fault(label, wanted[0])}")
         else:
             kept.append(row)
@@ -41,8 +47,13 @@ def read_labelled(
 
 
 def _label(row: Row, wanted: tuple[str, ...]) -> str:
+    """The label in its plainest spelling: `positive` for "Positive.", and `1` for +1.0."""
     name = field_named(tuple(row.fields), *wanted)
-    return bytes(row.fields[name]).decode().strip('" ').lower() if name else ""
+    written = bytes(row.fields[name]).decode() if name else ""
+    if written.startswith('"'):
+        written = msgspec.json.decode(written, type=str)
+    label = normalize("NFKC", written).replace("−", "-").strip().lower().rstrip(".")
+    return str(int(number[1])) if (number := NUMBER.fullmatch(label)) else label
 
 
 def _fault(label: str, field: str) -> str:
