@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from typing import Literal, TypeAlias, TypedDict, Unpack
+from typing import Literal, TypeAlias, TypedDict, Unpack, get_args
 
 import polars as pl
 
@@ -66,6 +66,7 @@ def correlate(
     db: Source = None, *, signal: Signal = "mean", spike: float = SPIKE, **rows: Unpack[Rows]
 ) -> Correlation:
     """Lead and lag against returns, an event study of |z| > `spike`, and a verdict per scorer."""
+    _check_signal(signal)
     days = sentiment_prices(db, **rows)
     if days["day_return"].is_null().all():
         raise TickertoneError(
@@ -77,6 +78,7 @@ def correlate(
 
 def forecast(db: Source = None, *, signal: Signal = "mean", **rows: Unpack[Rows]) -> Forecast:
     """Polarity's statistics and trend, and walk-forward calls scored against the baselines."""
+    _check_signal(signal)
     with _history(db, **rows) as history:
         return market.forecast(history.days(), history.tally(), signal=signal)
 
@@ -93,6 +95,12 @@ def _history(
         yield select_history(db, tickers, _names(scorers), _day(since), _day(until))
 
 
+def _check_signal(signal: str) -> None:
+    """Any other column would be taken, `next_return` among them."""
+    if signal not in get_args(Signal):
+        raise TickertoneError(f"the signal is mean or z, not {signal!r}")
+
+
 def _names(names: Names) -> list[str]:
     joined = names if isinstance(names, str) else ",".join(names)
     return [name.strip() for name in joined.split(",") if name.strip()]
@@ -101,4 +109,7 @@ def _names(names: Names) -> list[str]:
 def _day(day: Day) -> date | None:
     if isinstance(day, datetime):
         return day.date()
-    return date.fromisoformat(day) if isinstance(day, str) else day
+    try:
+        return date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError:
+        raise TickertoneError(f"{day!r} is not a date such as 2024-01-31") from None

@@ -92,6 +92,17 @@ def test_what_is_missing_is_named(cli):
     assert "Too little data" in cli("correlate").stdout
 
 
+@pytest.mark.parametrize("report", [api.correlate, api.forecast])
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [({"signal": "next_return"}, "mean or z"), ({"since": "1/2/2024"}, "not a date")],
+)
+def test_a_bad_keyword_is_an_expected_failure(cli, report, choice, message):
+    cli("migrate")
+    with pytest.raises(api.TickertoneError, match=message):
+        report(**choice)
+
+
 @pytest.mark.real_data
 def test_stocknet_moves_with_the_same_day_and_foretells_nothing(cli):
     cli("replay", DATA / "stocknet" / "tweets-2014.jsonl.zst")
