@@ -106,6 +106,16 @@ def test_every_choice_is_in_the_address(address, open_page):
     expect(page.locator("#charts footer")).to_contain_text("1 Mar 2014 to 31 Mar 2014")
 
 
+def test_the_mean_score_can_be_drawn_in_place_of_z(address, open_page):
+    page = open_page(address + QUARTER)
+    expect(page.locator(".pane.tone h2")).to_have_text("Sentiment z")
+
+    page.get_by_title("Draw mean").click()
+
+    expect(page.locator(".pane.tone h2")).to_have_text("Mean score")
+    expect(page).to_have_url(re.compile("measure=mean$"))
+
+
 def test_what_is_missing_is_named(address, open_page):
     page = open_page(address)
 

@@ -129,7 +129,7 @@ function pricePane(view) {
   return [timePane(view, { series, range, format: price, decorate }), data];
 }
 
-// `name` is z, or mean where there is too little history for z.
+// `name` is z or mean.
 function tonePane(view, name) {
   const faint = (row) => (name === "z" && Math.abs(row.z) <= SPIKE ? "-faint" : "");
   const [series, data] = bars(view, name, (row) => (row[name] < 0 ? "down" : "up") + faint(row));

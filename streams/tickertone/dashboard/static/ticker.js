@@ -1,6 +1,7 @@
 // One ticker: price, z and volume on one time axis, and the posts behind a chosen bucket.
 
 const RANGES = { "1D": 1, "1W": 7, "1M": 31, "3M": 92, "6M": 183, "1Y": 366, All: Infinity };
+const MEASURES = ["z", "mean"];
 
 const asRows = (columns) =>
   Object.values(columns)[0].map((_, index) =>
@@ -41,7 +42,7 @@ function bucketAt({ buckets, step }, time, reach) {
   return buckets.filter(within).sort(byStrength)[0];
 }
 
-function Charts({ view, data, ticker }) {
+function Charts({ view, data, ticker, wanted }) {
   const { since, until, step, buckets, prices, chosen } = view;
   const [pointer, setPointer] = useState(null);
   const on = {
@@ -58,11 +59,14 @@ function Charts({ view, data, ticker }) {
   const row = pointer ? bucketAt(view, ...pointer) : buckets.find((row) => row.bucket === chosen);
   const start = row?.bucket ?? Math.floor((pointer?.[0] ?? until - 1) / step) * step;
   const quote = prices.findLast((each) => each.at < start - (start % DAY) + DAY);
-  const measure = buckets.some((row) => row.z != null) ? "z" : "mean";
+  const withZ = buckets.filter((row) => row.z != null).length;
+  const usual = 2 * withZ > buckets.length ? "z" : "mean";
+  const measure = withZ && MEASURES.includes(wanted) ? wanted : usual;
+  const other = measure === "z" ? "mean" : "z";
   const pane = (name, label, readout, draw) => html`
     <div class="pane ${name}">
       <header><h2>${label}</h2>${readout}</header>
-      <${Plot} draw=${() => draw({ ...view, on })} inputs=${[data, since, until, chosen]}
+      <${Plot} draw=${() => draw({ ...view, on })} inputs=${[data, since, until, chosen, measure]}
         label="${label} of ${ticker}" />
     </div>`;
   const closes = prices.some((each) => each.close != null);
@@ -75,13 +79,16 @@ function Charts({ view, data, ticker }) {
           <code>tickertone prices fetch</code> or <code>tickertone prices import</code>.</p>`}
     ${pane("tone", measure === "z" ? "Sentiment z" : "Mean score", html`
       <b><${Signed} value=${row?.[measure]} /></b>
-      <span>${measure === "z" ? `mean ${signed(row?.mean)}` : "too little history for z"}</span>
+      <span>${withZ
+        ? html`<a href=${link({ measure: other })} title="Draw ${other}">${other}</a>
+            ${" "}${signed(row?.[other])}`
+        : "too little history for z"}</span>
       <time>${bucketName(start, step)}</time>`, (view) => tonePane(view, measure))}
     ${pane("volume", "Posts", html`
       <b>${count(row?.posts)}</b><span>volume z ${signed(row?.volume_z)}</span>`, volumePane)}`;
 }
 
-function Series({ profile, query, since, until, at, children }) {
+function Series({ profile, query, since, until, at, measure, children }) {
   const { data, error } = useView("series", { ...query, since, until });
   if (!data) return html`<${Waiting} error=${error} />`;
   const step = stepOf(query.resolution);
@@ -97,7 +104,7 @@ function Series({ profile, query, since, until, at, children }) {
     <${Stale} error=${error} />
     <div class="ticker">
       <section class="card" id="charts">
-        <${Charts} view=${view} data=${data} ticker=${query.ticker} />
+        <${Charts} view=${view} data=${data} ticker=${query.ticker} wanted=${measure} />
         <footer>
           <span>
             ${plural(sum(buckets.map((row) => row.posts)), "post")}, ${fullDay(since)} to${" "}
@@ -137,7 +144,7 @@ function Ticker({ about, address, scorer, resolution }) {
     ${until
       ? html`
         <${Series} profile=${profile} query=${{ ticker, scorer, resolution }} since=${since}
-          until=${until} at=${readTime(address.at)}>
+          until=${until} at=${readTime(address.at)} measure=${address.measure}>
           <${LeadLag} ticker=${ticker} scorer=${scorer} method=${method} />
           ${others}
         <//>`
