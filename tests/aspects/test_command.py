@@ -81,7 +81,7 @@ def test_rows_are_judged_one_by_one_and_a_bad_one_loses_no_other(cli, tmp_path):
         ("Crux", "positive"),
         ("Dyno", "negative"),
     ]
-    assert result.stderr.startswith("rows.jsonl:2: ")
+    assert result.stderr.startswith("Error: rows.jsonl:2: ")
 
 
 def test_score_carries_the_aspects(cli):

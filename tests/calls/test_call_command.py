@@ -59,7 +59,7 @@ def test_bad_files_are_named_and_the_batch_goes_on(cli):
     run = cli("call", *bad, write("good.txt", seeking_alpha()), "--json", code=1)
 
     assert [each["file"] for each in results(run)] == ["good.txt"]
-    assert [line.split(":")[0] for line in run.stderr.splitlines()] == bad
+    assert [line.split(": ")[1] for line in run.stderr.splitlines()] == bad
     assert "remarks.txt: no Q&A" in run.stderr
     assert not Path("tickertone.db").exists()
 
@@ -74,7 +74,7 @@ def test_any_scorer_can_replace_a_tone(cli):
 
 
 def test_a_base_install_works_and_says_which_tones_it_used(cli, monkeypatch):
-    monkeypatch.setattr("tickertone.cli.call_options.find_spec", lambda name: None)
+    monkeypatch.setattr("tickertone.cli.call_batch.find_spec", lambda name: None)
 
     run = cli("call", write("call.txt", seeking_alpha()), "--json")
 

@@ -69,6 +69,21 @@ def test_yahoos_reply_takes_its_ticker_from_the_files_name(tmp_path):
     assert read_ratings(str(file)) == [("ACME", START, "Harbor", "Buy")]
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "GradeDate,Firm,ToGrade,FromGrade,Action\n2020-02-01 14:30:00,Harbor,Buy,Hold,up",
+        "Symbol;Date;Firm;Grade;GRADE\nACME;01/02/2020;Harbor;Buy;Sell",
+    ],
+)
+def test_tables_of_ratings_are_read_under_their_usual_names(tmp_path, table):
+    (tmp_path / "ACME.csv").write_text(table)
+
+    ratings = read_ratings(str(tmp_path / "ACME.csv"), "dmy")
+
+    assert ratings == [("ACME", datetime(2020, 2, 1, tzinfo=UTC), "Harbor", "Buy")]
+
+
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_each_classifier_learns_a_signal_that_is_there(classifier):
     train = [example(n, (-1) ** n * (0.5 + n / 100), 3 if n % 2 else 1) for n in range(20)]
@@ -138,3 +153,11 @@ def test_unusable_ratings_get_a_message(cli, calls, text, message):
     Path("ratings.csv").write_text(text)
 
     assert message in cli("recommend", "evaluate", *calls, code=1).stderr
+
+
+def test_the_flag_that_ambiguous_dates_ask_for_settles_them(cli, calls):
+    Path("ZNTH.csv").write_text("date,firm,grade\n01/02/2020,Harbor,Buy")
+    train = ["recommend", "train", *calls, "--ratings", "ZNTH.csv", "-o", "model.json"]
+
+    assert "ZNTH.csv: '01/02/2020' could be" in cli(*train, code=1).stderr
+    assert "12 distinct calls" in cli(*train, "--date-order", "dmy").stderr

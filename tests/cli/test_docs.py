@@ -85,7 +85,7 @@ def test_commands_that_need_a_network_have_real_flags(page):
             command = main
             while isinstance(command, click.Group):
                 command = command.get_command(click.Context(command), words.pop(0))
-            command.make_context(program, words)
+            command.make_context(program, words, **main.context_settings)
 
 
 @pages_with("sql")

@@ -65,7 +65,7 @@ def test_a_bad_line_is_named_and_costs_no_neighbour(cli, line, message):
     result = cli("score", "-", stdin=b'{"text":"good"}\n' + line + b'\n{"text":"bad"}', code=1)
     assert [row["score"] for row in printed(result)] == [1, -1]
     [reported] = result.stderr.splitlines()
-    assert reported.startswith("stdin:2: ") and message in reported
+    assert reported.startswith("Error: stdin:2: ") and message in reported
 
 
 def test_a_bad_csv_row_or_a_cut_file_costs_only_itself(cli):
@@ -74,7 +74,7 @@ def test_a_bad_csv_row_or_a_cut_file_costs_only_itself(cli):
     Path("c.csv").write_text("x,y\n1,2\n")
     result = cli("score", "c.csv", "b.gz", "a.csv", code=1)
     assert [row["text"] for row in printed(result)] == ["great", "good", "bad"]
-    assert [line.split(": ")[0] for line in result.stderr.splitlines()] == [
+    assert [line.split(": ")[1] for line in result.stderr.splitlines()] == [
         "c.csv",
         "b.gz",
         "a.csv:3",

@@ -77,9 +77,24 @@ def test_imported_companies_are_matched_by_later_replays(cli, db_url):
 @pytest.mark.parametrize("listing", [NASDAQ, OTHER_LISTED])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_nasdaq_adds_only_new_common_stock(cli, listing, encoding):
-    Path("listed.txt").write_text(listing, encoding, newline="\r\n")
-    assert "Added 1 companies" in cli("tickers", "import", "listed.txt").stdout
+    Path("lists").mkdir()
+    Path("lists/listed.txt").write_text(listing, encoding, newline="\r\n")
+    assert "Added 1 companies" in cli("tickers", "import", "lists").stdout
     assert "Plonkwell, Inc" in cli("tickers", "list", "plnk").stdout
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Listed today\n\n" + NASDAQ.replace("|", ";"),
+        NASDAQ.replace("|", "\t").replace("Security Name", "SECURITY NAME"),
+        NASDAQ.replace(" - ", "\xa0–\xa0").replace("|Plonk", "| Plonk"),
+    ],
+)
+def test_a_directory_saved_from_a_spreadsheet_reads_the_same(tmp_path, saved):
+    (tmp_path / "listed.csv").write_text(saved, "utf-8")
+    listings = read_directory(str(tmp_path / "listed.csv"))
+    assert listings == [("PLNK", "Plonkwell, Inc."), ("FB", "Old Name, Inc.")]
 
 
 @pytest.mark.parametrize("content", ["", "Date,Close\n2024-01-02,1", '{"a": 1}', SEC[:-9]])

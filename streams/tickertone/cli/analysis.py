@@ -14,11 +14,8 @@ if TYPE_CHECKING:
 flags = options.together(
     options.db,
     options.tickers,
-    click.option(
-        "--scorer", "scorers", metavar="NAME", multiple=True, help="Repeatable.  [default: all]"
-    ),
-    click.option("--since", type=options.DATE, metavar="DATE", help="The first day to use."),
-    click.option("--until", type=options.DATE, metavar="DATE", help="The first day to leave out."),
+    options.stored_scorers,
+    options.days,
     click.option(
         "--signal",
         type=click.Choice(["mean", "z"]),

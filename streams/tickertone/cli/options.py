@@ -1,6 +1,7 @@
 """Flags that several commands share. A flag for a setting is read back through `pass_settings`."""
 
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,25 @@ from tickertone.settings import load_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DATE = click.DateTime(["%Y-%m-%d"])
+SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def duration(shortest: int) -> Callable[[str], float]:
+    """A flag's type: seconds, or a number with s, m, h or d.
+
+    >>> duration(1)("90"), duration(1)("1.5h")
+    (90.0, 5400.0)
+    """
+
+    def seconds(text: str) -> float:
+        found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?)([smhd]?)", text)
+        if not found or (total := float(found[1]) * SECONDS[found[2]]) < shortest:
+            raise click.BadParameter(
+                f"give a time of at least {shortest}s, such as 90s, 30m, 6h or 1d"
+            )
+        return total
+
+    return seconds
 
 
 def setting(flag: str, key: str, **attributes: Any) -> Decorator:
@@ -52,8 +72,21 @@ tickers = setting("--tickers", "tickers", metavar="A,B", multiple=True, help="On
 scorers = setting(
     "--scorer", "scorers", metavar="NAME", multiple=True, help="Repeatable.  [default: bing]"
 )
-timezone = setting(
-    "--timezone", "reading.timezone", metavar="ZONE", help="For times with none.  [default: UTC]"
+stored_scorers = click.option(
+    "--scorer", "scorers", metavar="NAME", multiple=True, help="Repeatable.  [default: all]"
+)
+days = together(
+    click.option("--since", type=DATE, metavar="DATE", help="The first day to use."),
+    click.option("--until", type=DATE, metavar="DATE", help="The first day to leave out."),
+)
+date_order = setting(
+    "--date-order",
+    "reading.date_order",
+    type=click.Choice(["dmy", "mdy"]),
+    help="How to read a date such as 01/02/2024.",
+)
+log_format = setting(
+    "--log-format", "worker.log_format", type=click.Choice(["text", "json"]), help="[default: text]"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 pipeline = together(

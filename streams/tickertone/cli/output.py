@@ -41,7 +41,10 @@ def print_table(
     for row in rows:
         table.add_row(*map(_cell, row))
     width = None if sys.stdout.isatty() else 200
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as drawn:  # Left to print it, rich would exit with 1 at a closed pipe.
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 def _cell(value: object) -> str:

@@ -1,8 +1,6 @@
 """The flags of commands that read files of posts."""
 
-import click
-
-from tickertone.cli.options import Decorator, setting, timezone, together
+from tickertone.cli.options import Decorator, date_order, setting, together
 
 
 def _field(name: str, description: str, *, multiple: bool = False) -> Decorator:
@@ -11,13 +9,13 @@ def _field(name: str, description: str, *, multiple: bool = False) -> Decorator:
 
 
 reading = together(
-    timezone,
     setting(
-        "--date-order",
-        "reading.date_order",
-        type=click.Choice(["dmy", "mdy"]),
-        help="How to read a date such as 01/02/2024.",
+        "--timezone",
+        "reading.timezone",
+        metavar="ZONE",
+        help="For times with none.  [default: UTC]",
     ),
+    date_order,
     setting("--encoding", "reading.encoding", metavar="NAME", help="Of CSV.  [default: detected]"),
     _field("text", "Column or dotted JSON path of the text; several are joined.", multiple=True),
     _field("time", "The same for the time; a date and a time are joined.", multiple=True),

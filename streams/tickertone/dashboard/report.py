@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+from click import open_file
 
 from tickertone.dashboard.overview import about, overview, tickers
 from tickertone.dashboard.page import render_page
@@ -24,7 +25,7 @@ Keyed = tuple[str, Answer]
 
 
 def write_report(settings: Settings, path: Path, top: int) -> list[str]:
-    """Write the `top` tickers that stand out most, and return them."""
+    """Write the `top` tickers that stand out most, and return them. The path `-` is stdout."""
     with open_database(settings.db) as db:
         if not db.is_postgres and path.resolve() == Path(db.name).resolve():
             raise TickertoneError(f"{path} is the database itself")
@@ -41,7 +42,8 @@ def write_report(settings: Settings, path: Path, top: int) -> list[str]:
                 answers[f"overview {scorer} {resolution}"] = overview(source, query)
             for symbol in source.wanted:
                 answers.update(_ticker_views(source, symbol, scorer, facts))
-    path.write_text(render_page(answers)[0], "utf-8")
+    with open_file(path, "wb") as out:
+        out.write(render_page(answers)[0].encode())
     return source.wanted
 
 

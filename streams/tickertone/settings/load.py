@@ -75,10 +75,15 @@ def _from_environment(keys: Iterable[str]) -> dict[str, object]:
             continue
         if name in known:
             found[known[name]] = value
-        # Only near misses are refused: Kubernetes adds variables named after a service.
-        elif near := get_close_matches(name, known, 1, cutoff=0.85):
+        elif near := _meant(name, list(known)):
             raise TickertoneError(f"unknown setting {variable}: did you mean {PREFIX}{near[0]}?")
     return found
+
+
+def _meant(name: str, known: list[str]) -> list[str]:
+    """Only near misses count, for Kubernetes adds variables named after a service."""
+    unsectioned = [each for each in known if each.endswith(f"_{name}") and name != "PORT"]
+    return unsectioned or get_close_matches(name, known, 1, cutoff=0.85)
 
 
 def _refuse_unknown(value: object, shape: inspect.Type, path: str = "") -> None:
@@ -89,6 +94,10 @@ def _refuse_unknown(value: object, shape: inspect.Type, path: str = "") -> None:
         fields = {field.name: field.type for field in shape.fields}
         for name, inner in value.items():
             if name not in fields:
+                if name in Settings.__struct_fields__:
+                    raise TickertoneError(
+                        f"unknown setting {path}{name}: put {name} above the first [table]"
+                    )
                 names = [*fields, *(key for key, _ in _leaves(shape))]
                 nearest = get_close_matches(name, names, 1, cutoff=0)
                 hint = f": did you mean {path}{nearest[0]}?" if nearest else ""

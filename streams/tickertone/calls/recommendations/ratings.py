@@ -6,13 +6,16 @@ from statistics import median_high
 from typing import NamedTuple
 
 import orjson
+import polars as pl
 
 from tickertone.calls.reader import symbol_in_name
 from tickertone.calls.recommendations.grades import rank_of
 from tickertone.errors import TickertoneError
 from tickertone.reading import parse_dates, read_table, read_text
+from tickertone.reading.formats.layout import simple
 
 COLUMNS = ["date", "firm", "grade"]
+ALIASES = {"symbol": "ticker", "gradedate": "date", "tograde": "grade"}
 
 
 class Rating(NamedTuple):
@@ -22,10 +25,11 @@ class Rating(NamedTuple):
     grade: str
 
 
-def read_ratings(file: str) -> list[Rating]:
+def read_ratings(file: str, date_order: str | None = None) -> list[Rating]:
     """Read Yahoo's `upgradeDowngradeHistory` reply, or a CSV of ticker, date, firm and grade."""
     text, named = read_text(file), symbol_in_name(file) or ""
-    ratings = _yahoo(text, file, named) if text.lstrip().startswith("{") else _table(file, named)
+    is_json = text.lstrip().startswith("{")
+    ratings = _yahoo(text, file, named) if is_json else _table(file, named, date_order)
     if not all(each.ticker for each in ratings):
         raise TickertoneError(f"{file}: no ticker; put it in the file's name, as in ACME.json")
     return ratings
@@ -47,12 +51,18 @@ def _yahoo(text: str, file: str, ticker: str) -> list[Rating]:
         raise TickertoneError(f"{file}: expected Yahoo's upgradeDowngradeHistory reply") from error
 
 
-def _table(file: str, ticker: str) -> list[Rating]:
+def _table(file: str, ticker: str, date_order: str | None) -> list[Rating]:
     """A date counts as its start, so a rating on the day of a call is never taken to follow it."""
-    table = read_table(file, ["ticker", *COLUMNS]).rename(str.lower)
+    table = read_table(file, ["ticker", *COLUMNS, *ALIASES])
+    names = {ALIASES.get(simple(name), simple(name)): name for name in reversed(table.columns)}
+    table = pl.DataFrame({name: table[written] for name, written in names.items()})
     if not set(COLUMNS) <= set(table.columns):
         raise TickertoneError(f"{file}: expected the columns ticker, date, firm and grade")
     table = table.drop_nulls(COLUMNS)
+    try:
+        days = parse_dates(table["date"], date_order)
+    except TickertoneError as error:
+        raise TickertoneError(f"{file}: {error}") from error
     return [
         Rating(
             row.get("ticker") or ticker,
@@ -60,7 +70,7 @@ def _table(file: str, ticker: str) -> list[Rating]:
             row["firm"],
             row["grade"],
         )
-        for row, day in zip(table.iter_rows(named=True), parse_dates(table["date"]), strict=True)
+        for row, day in zip(table.iter_rows(named=True), days, strict=True)
     ]
 
 

@@ -4,8 +4,9 @@ import click
 
 from tickertone.cli import options
 from tickertone.cli.commands.aspects import ontology
+from tickertone.cli.faults import Faults
 from tickertone.cli.output import print_json, print_table, progress
-from tickertone.cli.scoring_options import Faults, label_field, text_field
+from tickertone.cli.scoring_options import label_field, text_field
 from tickertone.settings import Settings
 from tickertone.settings.aspects import METHODS
 

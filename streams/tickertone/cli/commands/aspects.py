@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tickertone.cli import options
+from tickertone.cli.faults import Faults
 from tickertone.cli.output import plain, print_json, print_table
-from tickertone.cli.scoring_options import Faults, text_field
+from tickertone.cli.scoring_options import text_field
 from tickertone.settings import Settings
 from tickertone.settings.aspects import METHODS
 

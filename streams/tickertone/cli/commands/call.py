@@ -1,4 +1,4 @@
-"""`tickertone call`"""
+"""`tickertone call`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tickertone.cli import call_options, options
+from tickertone.cli import call_batch, options
 from tickertone.cli.output import note, plain, print_json, print_table
 from tickertone.settings import Settings
 
@@ -16,7 +16,7 @@ EXCERPT = 160
 
 
 @click.command()
-@call_options.transcripts
+@call_batch.transcripts
 @click.option("--ticker", help="The company, where neither the text nor the file's name says.")
 @click.option(
     "--html",
@@ -49,7 +49,7 @@ def call(
     from tickertone.calls.page import render_page
     from tickertone.calls.results import result_of
 
-    batch = call_options.Batch(settings, general, financial)
+    batch = call_batch.Batch(settings, general, financial)
     pages, storable = [], []
     for file, analysis in batch.analyse(files):
         if ticker:
@@ -63,7 +63,7 @@ def call(
             storable.append(result)
         elif settings.db:
             lack = "date" if result["ticker"] else "ticker; give --ticker"
-            batch.fail(file, f"not stored: it has no {lack}")
+            batch.faults.report(f"{file}: not stored: it has no {lack}")
     if storable:
         from tickertone.calls.storage import store_calls
         from tickertone.store import open_database
@@ -72,7 +72,7 @@ def call(
             note(f"Calls stored in {db.name}: {store_calls(db, storable)}")
     if html and pages:
         html.write_text(render_page(pages, batch.tones.name), "utf-8")
-    batch.finish()
+    batch.faults.finish()
 
 
 def _print(result: dict[str, Any]) -> None:

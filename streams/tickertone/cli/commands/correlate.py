@@ -6,7 +6,7 @@ import click
 
 from tickertone.cli import analysis, options
 from tickertone.cli.analysis import interval
-from tickertone.cli.output import print_table
+from tickertone.cli.output import print_table, progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ def correlate(settings: Settings, as_json: bool, **choices: Any) -> None:
     """
     from tickertone import api
 
-    report = api.correlate(settings, **choices)
+    with progress("Correlating"):
+        report = api.correlate(settings, **choices)
     if as_json:
         analysis.print_frames(vars(report))
         return

@@ -1,16 +1,20 @@
 """`tickertone dead-letters`."""
 
+import sys
+
 import click
 from msgspec import to_builtins
 
 from tickertone.cli import options
-from tickertone.cli.output import plain, print_json
+from tickertone.cli.output import plain, print_json, progress
 from tickertone.cli.reading_options import reading
 from tickertone.settings import Settings
 
 chosen = options.together(
     click.argument("ids", nargs=-1),
-    click.option("--reason", type=click.Choice(["malformed", "future", "failed"])),
+    click.option(
+        "--reason", type=click.Choice(["malformed", "future", "failed"]), help="[default: any]"
+    ),
     options.db,
 )
 
@@ -71,9 +75,12 @@ def retry(settings: Settings, ids: tuple[str, ...], reason: str | None, as_json:
     from tickertone.store.meaning import with_recorded_settings
 
     with Ingest(with_recorded_settings(settings)) as ingest:
-        summary = retry_letters(ingest, pages_of_letters(ingest.db, reason, ids))
-        finish_scoring(ingest)
+        with progress("Retrying"):
+            summary = retry_letters(ingest, pages_of_letters(ingest.db, reason, ids))
+        scored = finish_scoring(ingest)
     print_summary(summary, as_json)
+    if not scored:
+        sys.exit(1)
 
 
 @dead_letters.command()

@@ -1,14 +1,12 @@
 """`tickertone explain`."""
 
-from contextlib import nullcontext
 from datetime import UTC, datetime
-from pathlib import Path
 
 import click
 
 from tickertone.cli import options
 from tickertone.cli.output import plain, print_json
-from tickertone.settings import DEFAULT_DB, Settings
+from tickertone.settings import Settings
 
 
 @click.command()
@@ -30,13 +28,12 @@ def explain(
     Example:
       tickertone explain 'Boeing wins a big order, but delays hurt $AIR'
     """
+    from tickertone.cli.databases import open_if_any
     from tickertone.ingest.ingest import load_rules
     from tickertone.pipeline.explain import REASONS
     from tickertone.pipeline.explain import explain as follow
-    from tickertone.store import open_database
 
-    has_database = settings.db or Path(DEFAULT_DB).exists()
-    with open_database(settings.db) if has_database else nullcontext() as db:
+    with open_if_any(settings) as db:
         rules = load_rules(settings, db)
     text = text.encode(errors="replace").decode()
     result = follow(text, author, lang, rules, datetime.now(UTC))

@@ -2,24 +2,29 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tickertone.cli import options
 from tickertone.cli.output import progress
+from tickertone.errors import TickertoneError
 from tickertone.settings import Settings
 
+if TYPE_CHECKING:
+    from tickertone.store import Database
+
 FORMATS = ["csv", "jsonl", "parquet"]
+MISLEADING = {"json", "ndjson", "tsv", "xls", "xlsx", "gz", "zst", "zip"}
 
 
 @click.command()
 @click.argument("relation")
 @options.db
 @options.tickers
-@click.option("--scorer", metavar="NAME", help="Only this scorer.")
+@options.stored_scorers
 @click.option("--resolution", metavar="SIZE", help="Only this bucket size, such as 1d.")
-@click.option("--since", type=options.DATE, metavar="DATE", help="The first UTC day to include.")
-@click.option("--until", type=options.DATE, metavar="DATE", help="The first UTC day to leave out.")
+@options.days
 @click.option(
     "--format", "form", type=click.Choice(FORMATS), help="[default: from --output, else csv]"
 )
@@ -30,7 +35,7 @@ FORMATS = ["csv", "jsonl", "parquet"]
 def export(
     settings: Settings,
     relation: str,
-    scorer: str | None,
+    scorers: tuple[str, ...],
     resolution: str | None,
     since: datetime | None,
     until: datetime | None,
@@ -52,19 +57,39 @@ def export(
 
     relation = click.Choice(list(RELATIONS))(relation)
     suffix = Path(output).suffix[1:].lower()
+    if not form and suffix in MISLEADING:
+        raise click.UsageError("Name the file .csv, .jsonl or .parquet, or give --format.")
     form = form or (suffix if suffix in FORMATS else "csv")
+    scorers = tuple(name.strip() for each in scorers for name in each.split(","))
+    columns = RELATIONS[relation].columns
     with open_database(settings.db) as db:
         if not db.is_postgres and Path(output).resolve() == Path(db.name).resolve():
             raise click.UsageError("--output is the database itself")
+        if "scorer" in columns:
+            _check_stored(db, scorers, resolution)
         latest = load_watchlist(settings, db).latest if settings.tickers else str
         pages = stream_relation(
             db,
             relation,
             tickers=[latest(ticker) for ticker in settings.tickers],
-            scorer=scorer,
+            scorer=scorers[0] if len(scorers) == 1 else None,
             resolution=resolution,
             since=since and since.date(),
             until=until and until.date(),
         )
+        if len(scorers) > 1 and "scorer" in columns:
+            pages = (page.filter(page["scorer"].is_in(scorers)) for page in pages)
         with click.open_file(output, "wb") as out, progress("Exporting"):
-            write_pages(pages, RELATIONS[relation].columns, form, out)
+            write_pages(pages, columns, form, out)
+
+
+def _check_stored(db: "Database", scorers: tuple[str, ...], resolution: str | None) -> None:
+    """A mistyped name would otherwise look like a relation with no rows."""
+    from tickertone.store.state import get_state
+
+    with db.read() as tx:
+        stored = get_state(tx, "scorers") or {}
+        sizes = (get_state(tx, "settings") or {}).get("resolutions", [])
+    for name, kept in [*((each, stored) for each in scorers), (resolution, sizes)]:
+        if name and kept and name not in kept:
+            raise TickertoneError(f"{db.name} has no {name}: it keeps {', '.join(kept)}")

@@ -6,7 +6,7 @@ import click
 
 from tickertone.cli import analysis, options
 from tickertone.cli.analysis import interval
-from tickertone.cli.output import print_table
+from tickertone.cli.output import print_table, progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ def forecast(settings: Settings, as_json: bool, **choices: Any) -> None:
     """
     from tickertone import api
 
-    report = api.forecast(settings, **choices)
+    with progress("Forecasting"):
+        report = api.forecast(settings, **choices)
     if as_json:
         frames = {name: frame for name, frame in vars(report).items() if name != "calls"}
         analysis.print_frames(frames | {"latest": report.latest})

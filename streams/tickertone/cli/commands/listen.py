@@ -20,7 +20,7 @@ shared = options.together(
     kafka_options.kafka,
     options.setting("--db", "db", metavar="URL|PATH", help="Write here, and not to Kafka."),
     options.pipeline,
-    options.setting("--log-format", "worker.log_format", type=click.Choice(["text", "json"])),
+    options.log_format,
 )
 
 
@@ -99,7 +99,11 @@ def bluesky(settings: Settings) -> None:
 @listen.command()
 @click.argument("urls", nargs=-1, metavar="URL...")
 @options.setting(
-    "--every", "feeds.rss_every", type=click.FloatRange(1), metavar="SECONDS", help="[default: 300]"
+    "--every",
+    "feeds.rss_every",
+    type=options.duration(1),
+    metavar="TIME",
+    help="Such as 90s.  [default: 5m]",
 )
 @click.option("--once", is_flag=True, help="Poll each feed once; exit 1 if any failed.")
 @options.setting(

@@ -1,6 +1,5 @@
 """`tickertone prices`: daily prices, from files or from Yahoo."""
 
-import re
 import sys
 from collections.abc import Iterable
 from datetime import datetime
@@ -17,8 +16,6 @@ from tickertone.settings import Settings
 if TYPE_CHECKING:
     from tickertone.prices.ledger import Outcome
 
-SECONDS = {"m": 60, "h": 3600, "d": 86400}
-
 
 @click.group()
 def prices() -> None:
@@ -34,12 +31,7 @@ def prices() -> None:
 @prices.command("import")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--ticker", help="Whose prices these are.  [default: from the file, or its name]")
-@options.setting(
-    "--date-order",
-    "reading.date_order",
-    type=click.Choice(["dmy", "mdy"]),
-    help="How to read a date such as 01/02/2024.",
-)
+@options.date_order
 @options.db
 @options.as_json
 @options.pass_settings
@@ -67,14 +59,6 @@ def import_(settings: Settings, files: tuple[str, ...], ticker: str | None, as_j
             sys.exit(1)
 
 
-def _seconds(ctx: click.Context, param: click.Parameter, value: str | None) -> int | None:
-    if value is None:
-        return None
-    if not (match := re.fullmatch(r"([1-9]\d{0,3})([mhd])", value)):
-        raise click.BadParameter("give minutes, hours or days, such as 30m, 6h or 1d")
-    return int(match[1]) * SECONDS[match[2]]
-
-
 @prices.command()
 @options.tickers
 @click.option(
@@ -83,11 +67,13 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: str | None) -> i
     metavar="DATE",
     help="The first day.  [default: the ticker's first post or price, or five years ago]",
 )
-@click.option("--every", metavar="TIME", callback=_seconds, help="Repeat, such as every 6h.")
+@click.option(
+    "--every", metavar="TIME", type=options.duration(60), help="Repeat, such as every 6h."
+)
 @options.db
 @options.as_json
 @options.pass_settings
-def fetch(settings: Settings, since: datetime | None, every: int | None, as_json: bool) -> None:
+def fetch(settings: Settings, since: datetime | None, every: float | None, as_json: bool) -> None:
     """Store daily prices from Yahoo.
 
     Without --tickers it fetches the watchlist, and other tickers with posts on 30 days. Needs

@@ -1,4 +1,4 @@
-"""`tickertone recommend`"""
+"""`tickertone recommend`."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -10,7 +10,7 @@ import click
 
 from tickertone.calls.recommendations.classifiers import CLASSIFIERS, FEATURE_SETS
 from tickertone.calls.recommendations.grades import CLASSES, rank_of
-from tickertone.cli import call_options, options
+from tickertone.cli import call_batch, options
 from tickertone.cli.output import note, print_json, print_table, progress
 from tickertone.errors import TickertoneError
 from tickertone.settings import Settings
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 CLASSIFIER = click.Choice(list(CLASSIFIERS))
 MODEL = click.Path(dir_okay=False, path_type=Path)
 labelled_calls = options.together(
-    call_options.transcripts,
+    call_batch.transcripts,
     click.option(
         "--ratings",
         metavar="PATH",
@@ -30,6 +30,7 @@ labelled_calls = options.together(
         required=True,
         help="Brokers' ratings: a Yahoo JSON file, a CSV, or a folder of them. Repeatable.",
     ),
+    options.date_order,
     click.option(
         "--days",
         type=click.IntRange(1, 366),
@@ -88,7 +89,7 @@ def evaluate(settings: Settings, names: tuple[str, ...], as_json: bool, **inputs
             print_json({**asdict(row), "tones": batch.tones.name, "calls": len(examples)})
     else:
         _print_evaluation(rows)
-    batch.finish()
+    batch.faults.finish()
 
 
 @recommend.command()
@@ -117,11 +118,11 @@ def train(
     batch, examples = _examples(settings, **inputs)
     Model(classifier, features, batch.tones.name, batch.tones.version, examples).save(output)
     note(f"Saved {output}")
-    batch.finish()
+    batch.faults.finish()
 
 
 @recommend.command()
-@call_options.transcripts
+@call_batch.transcripts
 @click.option("--model", "path", type=MODEL, required=True, help="A file from `train`.")
 @options.as_json
 @options.pass_settings
@@ -143,7 +144,7 @@ def predict(
     from tickertone.calls.recommendations.model import Model
 
     model = Model.load(path)
-    batch = call_options.Batch(settings, general, financial)
+    batch = call_batch.Batch(settings, general, financial)
     if (model.tones, model.tones_version) != (batch.tones.name, batch.tones.version):
         raise TickertoneError(
             f"{path} was trained on the tones {model.tones} ({model.tones_version}), not"
@@ -162,7 +163,7 @@ def predict(
                 print_json(dict(zip(columns, row, strict=True)))
         else:
             print_table(columns, rows)
-    batch.finish()
+    batch.faults.finish()
 
 
 def _examples(
@@ -173,16 +174,16 @@ def _examples(
     ratings: tuple[str, ...],
     days: int,
     label: str,
-) -> tuple[call_options.Batch, list["Example"]]:
+) -> tuple[call_batch.Batch, list["Example"]]:
     from tickertone.calls.recommendations.examples import label_calls
     from tickertone.calls.recommendations.ratings import read_ratings
     from tickertone.reading import expand
 
-    batch = call_options.Batch(settings, general, financial)
+    batch = call_batch.Batch(settings, general, financial)
     given = [
         each._replace(ticker=batch.watchlist.latest(each.ticker))
         for file in expand(ratings)
-        for each in read_ratings(file)
+        for each in read_ratings(file, settings.reading.date_order)
     ]
     if unknown := sorted({each.grade for each in given if rank_of(each.grade) is None} - {""}):
         note(f"Ratings with these unknown grades are left out: {', '.join(unknown[:10])}")

@@ -8,8 +8,6 @@ from tickertone.cli import options
 from tickertone.cli.output import note, progress
 from tickertone.settings import Settings
 
-TOP = 20
-
 
 @click.command()
 @options.db
@@ -17,7 +15,7 @@ TOP = 20
 @click.option(
     "--top",
     type=click.IntRange(min=1),
-    default=TOP,
+    default=20,
     show_default=True,
     help="The most tickers to include, by z and volume.",
 )
@@ -27,6 +25,7 @@ TOP = 20
     type=click.Path(dir_okay=False, path_type=Path),
     default="tickertone-report.html",
     show_default=True,
+    help="Where to write it; - is stdout.",
 )
 @options.pass_settings
 def report(settings: Settings, top: int, output: Path) -> None:
@@ -43,5 +42,6 @@ def report(settings: Settings, top: int, output: Path) -> None:
 
     with progress("Writing the report"):
         included = write_report(settings, output, top)
-    click.echo(output)
+    if str(output) != "-":
+        click.echo(output)
     note(f"It shows {', '.join(included)}.")

@@ -5,8 +5,9 @@ import sys
 import click
 
 from tickertone.cli import options
+from tickertone.cli.faults import Faults
 from tickertone.cli.output import progress
-from tickertone.cli.scoring_options import Faults, text_field
+from tickertone.cli.scoring_options import text_field
 from tickertone.settings import Settings
 
 AT_ONCE, AT_ONCE_IF_COSTLY = 10_000, 128

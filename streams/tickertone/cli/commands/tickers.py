@@ -1,8 +1,5 @@
 """`tickertone tickers`: the companies whose names are matched."""
 
-from contextlib import nullcontext
-from pathlib import Path
-
 import click
 
 from tickertone.cli import options, output
@@ -35,12 +32,13 @@ def import_(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     Example:
       tickertone tickers import company_tickers.json
     """
+    from tickertone.reading import expand
     from tickertone.store import open_database
     from tickertone.store.companies import load_watchlist, record_companies
     from tickertone.tickers.directory import read_directory
     from tickertone.tickers.legal_names import new_companies
 
-    listings = [listing for file in files for listing in read_directory(file)]
+    listings = [listing for file in expand(files) for listing in read_directory(file)]
     with open_database(settings.db, write=True) as db:
         added = new_companies(listings, load_watchlist(settings, db))
         record_companies(db, added)
@@ -66,12 +64,10 @@ def list_(settings: Settings, symbols: tuple[str, ...], as_json: bool) -> None:
     """
     import msgspec
 
-    from tickertone.settings.model import DEFAULT_DB
-    from tickertone.store import open_database
+    from tickertone.cli.databases import open_if_any
     from tickertone.store.companies import load_watchlist
 
-    stored = settings.db or Path(DEFAULT_DB).exists()
-    with open_database(settings.db) if stored else nullcontext() as db:
+    with open_if_any(settings) as db:
         watchlist = load_watchlist(settings, db)
     wanted = [watchlist.latest(each) for each in symbols] or sorted(watchlist.companies)
     if unknown := [each for each in wanted if each not in watchlist.companies]:

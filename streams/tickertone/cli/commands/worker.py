@@ -19,7 +19,7 @@ from tickertone.settings import Settings
     type=click.IntRange(0, 65535),
     help="For /metrics, /healthz and /readyz.  [default: first free from 9464]",
 )
-@options.setting("--log-format", "worker.log_format", type=click.Choice(["text", "json"]))
+@options.log_format
 @click.option("--until-caught-up", is_flag=True, help="Exit once there is nothing left to read.")
 @options.pass_settings
 def worker(settings: Settings, until_caught_up: bool) -> None:

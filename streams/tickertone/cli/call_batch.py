@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
+from math import inf
 from typing import TYPE_CHECKING
 
 import click
 
 from tickertone.cli import options
+from tickertone.cli.faults import Faults
 from tickertone.cli.output import note, progress
 from tickertone.errors import TickertoneError
 from tickertone.settings import Settings
@@ -45,7 +47,7 @@ class Batch:
         self.tones = Tones.load([general, financial or "lm"], settings)
         self.watchlist = load_watchlist(settings)
         self._reader = Reader(self.watchlist)
-        self._failed = False
+        self.faults = Faults(shown=inf)
 
     def analyse(self, paths: Sequence[str]) -> Iterator[tuple[str, "Analysis"]]:
         from tickertone.calls.analysis import analyse
@@ -69,16 +71,9 @@ class Batch:
                 advance(1)
         return calls
 
-    def fail(self, file: str, message: str) -> None:
-        note(f"{file}: {message}")
-        self._failed = True
-
-    def finish(self) -> None:
-        click.get_current_context().exit(int(self._failed))
-
     @contextmanager
     def _surviving(self, file: str) -> Iterator[None]:
         try:
             yield
         except TickertoneError as error:
-            self.fail(file, str(error).removeprefix(f"{file}: "))
+            self.faults.report(f"{file}: " + str(error).removeprefix(f"{file}: "))

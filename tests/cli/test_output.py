@@ -1,0 +1,51 @@
+"""Where commands write, and how they end when the reader has gone."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.posts import post
+
+
+@pytest.fixture(autouse=True)
+def stored(cli):
+    cli("replay", "-", "--scorer", "bing,vader,tone", stdin=post(1, "$ACME is great"))
+
+
+@pytest.mark.parametrize("command", ["status", "export sentiment", "tickers list"])
+def test_a_closed_pipe_ends_a_command_quietly(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed:
+        arguments = [sys.executable, "-m", "tickertone", *command.split()]
+        done = subprocess.run(arguments, stdout=closed, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("flags", ["--scorer bing --scorer vader", "--scorer bing,vader"])
+def test_export_takes_several_scorers(cli, flags):
+    lines = cli("export", "mentions", "--format", "jsonl", *flags.split()).stdout.splitlines()
+    assert [json.loads(line)["scorer"] for line in lines] == ["bing", "vader"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "code", "message"),
+    [
+        ("--scorer bign -o out.csv", 1, "has no bign: it keeps bing, "),
+        ("--resolution 1D -o out.csv", 1, "has no 1D: it keeps "),
+        ("-o out.xlsx", 2, "or give --format"),
+    ],
+)
+def test_export_writes_nothing_after_a_mistake(cli, flags, code, message):
+    assert message in cli("export", "sentiment", *flags.split(), code=code).stderr
+    assert not list(Path().glob("out.*"))
+
+
+def test_a_report_can_go_to_standard_output(cli):
+    page = cli("report", "-o", "-").stdout
+    assert page.startswith("<!doctype html>") and page.endswith("</html>\n")
+    assert not Path("-").exists()
