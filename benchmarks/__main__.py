@@ -10,6 +10,7 @@ from tests.support.data import CACHE
 from tests.support.databases import Postgres
 from tickertone.scorers.bing import word_list
 from tickertone.tickers import bundled_companies
+from tickertone.tickers.symbols import RUN_TOGETHER
 
 PARTS = {
     "replay": replay.against_peers,
@@ -27,7 +28,8 @@ def share_lists_with_peers():
     )
     lists = {
         "lexicon": {word: (word in positive) - (word in negative) for word in positive | negative},
-        "renames": {old.symbol: ticker for ticker, c in companies.items() for old in c.former},
+        "renames": RUN_TOGETHER
+        | {old.symbol: ticker for ticker, c in companies.items() for old in c.former},
         "accounts": [
             f"{ticker} {a.lower()}" for ticker, c in companies.items() for a in c.accounts
         ],
@@ -51,4 +53,5 @@ def main(parts, posts, runs):
     print(json.dumps({name: round(ratio, 2) for name, ratio in ratios.items()}))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,8 +1,11 @@
 """Time whole processes side by side, and check that they did the same job."""
 
 import os
+import re
+import select
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import median
@@ -29,19 +32,26 @@ def module(name, *arguments):
 def timed(command, server=None):
     """Run a command to its end. `server` is the Postgres whose CPU time it is charged with."""
     before, started = server_cpu(server), time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{command} failed:\n{errors.decode()}")
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        megabytes = peak_megabytes(process.pid)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        if status:
+            errors.seek(0)
+            sys.exit(f"{command} failed:\n{errors.read().decode()}")
     time.sleep(0.2 if server else 0)  # A backend's time is counted once it has exited.
-    return Run(
-        seconds,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / 1024,
-        server_cpu(server) - before,
-    )
+    return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes, server_cpu(server) - before)
+
+
+def peak_megabytes(pid):
+    """Watch a process until it ends. `ru_maxrss` would include the memory of its parent."""
+    ended, peak = os.pidfd_open(pid), 0
+    while not select.select([ended], [], [], 0.05)[0]:
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            peak = int(found[1]) / 1024
+    os.close(ended)
+    return peak
 
 
 def server_cpu(server):

@@ -71,6 +71,8 @@ class _NoRepeats(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if record.name.startswith("tickertone"):
             return True
+        if "GroupCoordinatorNotAvailable" in record.getMessage():
+            return False  # What a new cluster answers while it sets up its first group.
         source, now = (record.pathname, record.lineno), time.monotonic()
         if now < self._next.get(source, 0):
             return False

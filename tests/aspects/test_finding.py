@@ -134,8 +134,8 @@ def test_a_user_s_file_can_extend_replace_and_silence_bundled_labels(tmp_path):
 
 def test_the_manual_s_ontology_works_as_written(tmp_path):
     (turtle,) = re.findall(r"(?s)```turtle\n(.*?)```", (ROOT / "docs" / "aspects.md").read_text())
-    text = "Ann Lee owes a debt of gratitude for the Anvil Pro"
-    assert owned(text, ontology=ontology(tmp_path, turtle)) == ["ACME Ann Lee", "ACME Anvil Pro"]
+    text = "Full Name owes a debt of gratitude for the Anvil Pro"
+    assert owned(text, ontology=ontology(tmp_path, turtle)) == ["ACME Full Name", "ACME Anvil Pro"]
 
 
 def test_the_version_follows_what_can_change_a_result(tmp_path):

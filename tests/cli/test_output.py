@@ -1,14 +1,19 @@
 """Where commands write, and how they end when the reader has gone."""
 
+import errno
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from tests.support.posts import post
+from tickertone.errors import TickertoneError
+from tickertone.store.export import write_pages
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +54,16 @@ def test_a_report_can_go_to_standard_output(cli):
     page = cli("report", "-o", "-").stdout
     assert page.startswith("<!doctype html>") and page.endswith("</html>\n")
     assert not Path("-").exists()
+
+
+def test_a_mistyped_command_gets_the_nearest_name(cli):
+    assert "Did you mean 'correlate'?" in cli("corelate", code=2).stderr
+
+
+def test_a_parquet_export_that_cannot_be_written_says_so_in_one_line():
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(TickertoneError, match=r"the export is incomplete.*No space left"):
+        write_pages([pl.DataFrame({"posts": [1]})], {"posts": pl.Int64}, "parquet", Full())

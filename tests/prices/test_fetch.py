@@ -124,4 +124,4 @@ def test_a_schedule_outlives_a_failed_round(cli, yahoo, stored_prices, monkeypat
 def test_without_the_extra_it_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "yfinance", None)
 
-    assert "tickertone[yahoo]" in cli("prices", "fetch", code=1).stderr
+    assert ".[yahoo]" in cli("prices", "fetch", code=1).stderr

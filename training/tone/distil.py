@@ -8,8 +8,8 @@ import torch
 from training.tone import written
 from training.tone.teacher import Teacher
 
-EPOCHS = 2
-POSTS, HEADLINES, SPLICES = 9000, 4000, 6000
+EPOCHS = 3
+POSTS, HEADLINES, SPLICES = 9000, 4000, 12000
 
 
 def teach(labelled: pl.DataFrame) -> Teacher:
@@ -18,7 +18,7 @@ def teach(labelled: pl.DataFrame) -> Teacher:
     random = Random(0)
     ours = [
         (written.fill(each.text, random), each.labels[0])
-        for each in written.templates("sentences.txt")
+        for each in written.templates("sentences.txt") + written.templates("voices.txt")
         if len(each.labels) == 1
     ]
     rows = pl.DataFrame(ours, ["text", "label"], orient="row")

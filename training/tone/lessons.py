@@ -10,7 +10,7 @@ from training.tone import written
 from training.tone.written import Example
 
 CASHTAG = re.compile(r"\$([A-Za-z][A-Za-z.]*)\b")
-WORDINGS = {"drills.txt": 90, "templates.txt": 11, "sentences.txt": 2}
+WORDINGS = {"drills.txt": 90, "templates.txt": 11, "sentences.txt": 2, "voices.txt": 2}
 """How often each line of ours is used in an epoch."""
 PAIRS = 3000
 SHORT = 70

@@ -1,5 +1,6 @@
 """The `tickertone` command. Each module in `commands/` defines the subcommand of its name."""
 
+import difflib
 import importlib
 import os
 import pkgutil
@@ -20,7 +21,9 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
-            raise click.UsageError(f"No such command {cmd_name!r}.", ctx)
+            nearest = difflib.get_close_matches(cmd_name, self.list_commands(ctx), 1)
+            hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+            raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(
             importlib.import_module(f"{commands.__name__}.{name}"), name

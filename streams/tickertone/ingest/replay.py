@@ -23,6 +23,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 DECODE_ALL_OF = 32 * 2**20  # A small input gets exact reasons, and the prefilter would not pay.
+LOOK_EVERY = 64 * 2**20
 PREPARING = 2  # Decoding holds the interpreter's lock for half of the time, so more would wait.
 
 
@@ -73,7 +74,7 @@ class Replay:
 
     def _batches(self) -> Iterator[Batch]:
         with ThreadPoolExecutor(PREPARING) as pool:
-            sifted = _ahead(pool, self._sift, self._placed_chunks())
+            sifted = _ahead(pool, self._sift, self._judged_chunks())
             for batch in _ahead(pool, self._prepare, gather_loads(sifted)):
                 self.set_aside += len(batch.dead_letters)
                 if batch.dead_letters and not self.first_set_aside:
@@ -81,19 +82,21 @@ class Replay:
                     self.first_set_aside = f"{first.origin}: {first.detail}"
                 yield batch
 
-    def _placed_chunks(self) -> Iterator[tuple[int, Chunk]]:
-        """Each chunk, after the number of bytes that came before it."""
-        before = 0
+    def _judged_chunks(self) -> Iterator[tuple[Chunk, bool]]:
+        """Each chunk, and whether to sift it."""
+        read, next_look, sparse = 0, DECODE_ALL_OF, False
         for chunk in self._chunks:
             if isinstance(chunk, Problem):
                 self._problems.append(chunk)
-            else:
-                yield before, chunk
-                before += len(chunk.data)
+                continue
+            if read >= next_look:
+                next_look, sparse = read + LOOK_EVERY, self._prefilter.pays(chunk)
+            read += len(chunk.data)
+            yield chunk, sparse
 
-    def _sift(self, placed: tuple[int, Chunk]) -> tuple[Chunk, int]:
-        before, chunk = placed
-        chunk, skipped = (chunk, 0) if before < DECODE_ALL_OF else self._prefilter.sift(chunk)
+    def _sift(self, judged: tuple[Chunk, bool]) -> tuple[Chunk, int]:
+        chunk, sparse = judged
+        chunk, skipped = self._prefilter.sift(chunk) if sparse else (chunk, 0)
         if skipped:
             self._read.add(chunk.origin)
         return chunk, skipped

@@ -9,6 +9,7 @@ import re
 from dataclasses import replace
 
 import polars as pl
+from ahocorasick_rs import BytesAhoCorasick
 
 from tickertone.pipeline.batch import Rules
 from tickertone.reading import Chunk
@@ -16,72 +17,58 @@ from tickertone.reading.formats.layout import mapped_fields
 
 SAMPLE_BYTES = 2**17
 
-TWEET = re.compile(rb'\{"created_at": ?"[^"\\]*", ?(?:"id": ?\d+, ?)?"id_str"').match
+TWEET = r'(?-u)^\{"created_at": ?"[\w :+-]*", ?(?:"id": ?\d+, ?)?"id_str"'
 # At the very end of the line, so that it is the tweet's own language and not a quoted one's.
-FOREIGN = re.compile(
-    rb'"lang": ?"(?:[a-df-z][a-z-]*|e[a-mo-z])"(?:, ?"timestamp_ms": ?"\d+")?\}\s*\Z'
-).search
+FOREIGN = r'(?-u)"lang": ?"(?:[a-df-z][a-z-]*|e[a-mo-z])"(?:, ?"timestamp_ms": ?"\d+")?\}\s*\z'
+# The start of an escape or an entity that may stand for a dollar sign.
+DOLLAR = r"u002[46]|&[#d\\]"
 TEXTS = r'text"\s*:\s*"(?:[^"\\]|\\.)*'
 # Ways to write or join letters that show only after decoding: escapes, entities, loose accents.
-ESCAPED = r"(?i-u)\\u(?:00(?:00|2[34]|3[0-9b]|[4-7])|03[0-6])"
+ESCAPED = r"u0(?:0(?:00|2[34]|3[0-9bB]|[4-7])|3[0-6])"
 DISGUISED = r"#x?[0-9a-f]+;|dollar;|fjlig;|[\u0300-\u036f]"
 WORD = "[a-z0-9]+"
+ONLY_WORDS = bytes(byte if re.match(WORD, chr(byte)) else ord(" ") for byte in range(256))
 
 
 class Prefilter:
     def __init__(self, rules: Rules) -> None:
-        self._applies = not mapped_fields(rules.settings.reading)
         roots = rules.watchlist.cashtag_roots(rules.tickers) if rules.tickers else [WORD]
         self._cashtag = rf"\$(?:{'|'.join(roots)})"
         # A text that holds a name holds each of the name's words.
         names = rules.watchlist.needles(rules.tickers)
         words = [re.findall(WORD, name.replace("&amp;", "&")) for name in names]
-        self._applies &= all(words)
-        self._words = pl.Series(
-            list({max(each, key=len) for each in words if each}), dtype=pl.String
-        )
+        longest = {f" {max(each, key=len)} ".encode() for each in words if each}
+        self._words = BytesAhoCorasick(longest) if longest else None
+        self._applies = all(words) and not mapped_fields(rules.settings.reading)
+
+    def pays(self, chunk: Chunk) -> bool:
+        """Whether it would rule out most of the first lines."""
+        sample = replace(chunk, data=chunk.data[: chunk.data.rfind(b"\n", 0, SAMPLE_BYTES) + 1])
+        return self.sift(sample)[1] > sample.count / 2
 
     def sift(self, chunk: Chunk) -> tuple[Chunk, int]:
-        """Blank the lines that cannot give a mention, and count them.
-
-        A chunk in which most lines would pass is left alone.
-        """
+        """Blank the lines that cannot give a mention, and count them."""
         if not self._applies:
             return chunk, 0
-        sample = self._blanked(chunk.data[:SAMPLE_BYTES])
-        if sample.count(None) < len(sample) / 2:
-            return chunk, 0
-        lines = self._blanked(chunk.data)
-        data = b"".join([line or b"\n" for line in lines])
-        return replace(chunk, data=data), lines.count(None)
-
-    def _blanked(self, data: bytes) -> list[bytes | None]:
-        lines: list[bytes | None] = []
-        english: dict[int, bytes] = {}
-        for line in io.BytesIO(data):
-            if not TWEET(line):
-                lines.append(line)
-                continue
-            if not FOREIGN(line, len(line) - 64):
-                english[len(lines)] = line
-            lines.append(None)
-        positions = list(english)
-        for row in self._may_match(pl.Series("line", english.values(), pl.Binary)):
-            lines[positions[row]] = english[positions[row]]
-        return lines
+        raw = pl.Series(list(io.BytesIO(chunk.data)), dtype=pl.Binary)
+        lines = raw.cast(pl.String, strict=False)  # Null where the bytes are not UTF-8.
+        tweets = lines.str.contains(TWEET).fill_null(False)
+        rows = (tweets & ~lines.str.contains(FOREIGN)).arg_true()
+        if not self._words:
+            english = lines[rows].str
+            rows = rows.filter(english.contains("$", literal=True) | english.contains(DOLLAR))
+        skipped = tweets.scatter(rows.filter(self._may_match(lines[rows])), False)
+        data = b"".join(raw.set(skipped, b"\n").to_list())
+        return replace(chunk, data=data), int(skipped.sum())
 
     def _may_match(self, lines: pl.Series) -> pl.Series:
-        line, text = pl.col("line"), pl.col("text")
-        rows = (
-            lines.cast(pl.String, strict=False)  # Null where the bytes are not UTF-8.
-            .to_frame()
-            .with_row_index("row")
-            .with_columns(text=line.str.extract_all(TEXTS).list.join(" ").str.to_lowercase())
-        )
-        odd = line.str.contains(ESCAPED) | text.str.contains(f"{self._cashtag}|{DISGUISED}")
-        found = rows.filter(odd.fill_null(True))["row"]
-        if self._words.is_empty():
+        texts = lines.str.extract_all(TEXTS).list.join(" ").str.to_lowercase()
+        found = lines.str.contains(ESCAPED) | texts.str.contains(f"{self._cashtag}|{DISGUISED}")
+        if not self._words:
             return found
-        words = text.str.replace_all(r"\\u....|\\.", " ").str.extract_all(WORD)
-        named = rows.select("row", words).explode("text").filter(text.is_in(self._words.implode()))
-        return pl.concat([found, named["row"]])
+        texts = texts.str.replace_all(r"\\u....|\\.", " ")
+        words = (b" %s " % texts.str.join(" ").cast(pl.Binary).item()).translate(ONLY_WORDS)
+        hits = self._words.find_matches_as_indexes(words, overlapping=True)
+        starts = pl.Series([start for _, start, _ in hits], dtype=pl.UInt32)
+        ends = (texts.str.len_bytes() + 1).cum_sum()
+        return found.scatter(ends.search_sorted(starts, side="right"), True)

@@ -46,8 +46,8 @@ def fetch_prices(ledger: Ledger, tickers: Sequence[str], since: date | None) -> 
 def yahoo_symbol(ticker: str) -> str:
     """Yahoo keeps the dot for exchanges, and knows coins only in pairs.
 
-    >>> [yahoo_symbol(ticker) for ticker in ("BRK.B", "BT.A.L", "SHOP.TO", "SOL", "BTC-USD")]
-    ['BRK-B', 'BT-A.L', 'SHOP.TO', 'SOL-USD', 'BTC-USD']
+    >>> [yahoo_symbol(ticker) for ticker in ("BRK.B", "BT.A.L", "SHOP.TO", "BTC", "BTC-USD")]
+    ['BRK-B', 'BT-A.L', 'SHOP.TO', 'BTC-USD', 'BTC-USD']
     """
     if exchange_of(ticker) == ROUND_THE_CLOCK and "-" not in ticker:
         return f"{ticker}-USD"
@@ -59,7 +59,7 @@ def _yfinance() -> Any:
         import yfinance
     except ImportError:
         raise TickertoneError(
-            "fetching prices needs yfinance: pip install 'tickertone[yahoo]'"
+            'fetching prices needs yfinance: run pip install ".[yahoo]" in the tickertone folder'
         ) from None
     yfinance.config.debug.hide_exceptions = False
     logging.getLogger("yfinance").setLevel(logging.CRITICAL)  # Each failure is reported once.

@@ -6,6 +6,7 @@ from typing import IO
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from tickertone.errors import TickertoneError
 from tickertone.store.transaction import Columns
 
 ISO_8601 = "%Y-%m-%dT%H:%M:%S%.fZ"
@@ -19,7 +20,10 @@ def write_pages(pages: Iterable[pl.DataFrame], columns: Columns, form: str, out:
         def source(*hints: object) -> Iterator[pl.DataFrame]:
             return iter(pages)
 
-        register_io_source(source, schema=schema).sink_parquet(out)
+        try:
+            register_io_source(source, schema=schema).sink_parquet(out)
+        except pl.exceptions.ComputeError as error:  # Wraps a failure to read or to write.
+            raise TickertoneError(f"the export is incomplete: {error}".splitlines()[0]) from error
         return
     if form == "csv":
         out.write(schema.to_frame().write_csv().encode())

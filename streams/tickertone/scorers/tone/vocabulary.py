@@ -78,7 +78,8 @@ class Vocabulary(dict[str, bytes]):
         if index is None:
             known = [self.ids[each] for each in tokens.unstretched(word) if each in self.ids]
             index = known[0] if known else self.ids[tokens.UNKNOWN]
-        return _pack(index, written[:1].isupper() + written[1:].isupper(), 0)
+        shape = (LOWER, CAPITAL, UPPER)[written[:1].isupper() + written[1:].isupper()]
+        return _pack(index, shape, 0)
 
 
 def _amount(written: str) -> float:
