@@ -71,7 +71,7 @@ def bucket_sums(
         .agg(pl.col("bucket_end").first(), pl.col(SUMS).sum())
         .filter(pl.any_horizontal(pl.col(SUMS) != 0))
         .sort(KEY)
-        .collect()
+        .collect(engine="in-memory")  # Streaming takes longer to start than a batch does.
     )
 
 

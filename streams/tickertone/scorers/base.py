@@ -7,7 +7,11 @@ import polars as pl
 LABELS = {1: "positive", 0: "neutral", -1: "negative"}
 
 # Links, handles and cashtags are not words. Matched company names are cashtags in `tagged`.
-NOT_WORDS = r"(?i:https?://|www\.|pic\.twitter\.com/)\S+|@\w+|\$[A-Za-z]\w*(?:\.[A-Z]{1,2}\b)?"
+# Polars would spend 2 ms a call compiling `\w`.
+NOT_WORDS = (
+    r"(?i:https?://|www\.|pic\.twitter\.com/)\S+|@[0-9A-Za-z_]+"
+    r"|\$[A-Za-z][0-9A-Za-z_]*(?:\.[A-Z]{1,2}\b)?"
+)
 
 
 class Scorer(ABC):

@@ -38,13 +38,11 @@ def hits(texts: pl.Series) -> pl.DataFrame:
     word = pl.col("word")
     words = (
         texts.to_frame("word")
-        .lazy()
         .select(word.str.replace_all(NOT_WORDS, " ").str.to_lowercase().str.extract_all(WORD))
         .with_row_index("row")
         .explode("word")
-        .join(_lexicon().lazy(), on="word", how="left")
+        .join(_lexicon(), on="word", how="left")
         .filter(pl.col("value").is_not_null() | word.str.contains_any(["-", "'s", "’s"]))
-        .collect()
     )
     parts = (
         words.filter(pl.col("value").is_null())

@@ -87,8 +87,8 @@ def _read_each(
     posts: pl.DataFrame, lists: pl.Expr, read: Callable[[str], str | None]
 ) -> pl.DataFrame:
     """Python sees each distinct spelling once."""
-    found = posts.lazy().select(written=lists).with_row_index("row").explode("written").collect()
+    found = posts.select(written=lists).with_row_index("row").explode("written")
     spellings = found["written"].unique().drop_nulls()
     symbols = pl.Series(list(map(read, spellings.to_list())), dtype=pl.String)
     symbol = pl.col("written").replace_strict(spellings, symbols, default=None)
-    return found.lazy().with_columns(symbol=symbol).drop_nulls().collect()
+    return found.with_columns(symbol=symbol).drop_nulls()

@@ -94,9 +94,9 @@ class Watchlist:
             found.append(named)
         if posts["tickers"].count():
             found.append(self._renames.on_the_day(find_listed(posts), times))
-        pairs = pl.concat(found).lazy().select(PAIR).unique(maintain_order=True)
+        pairs = pl.concat(found).select(PAIR).unique(maintain_order=True)
         own = self._is_own(posts["author"]) | self._is_own(posts["handle"])
-        mentions = pairs.select("row", ticker="symbol", own=own.fill_null(False)).collect()
+        mentions = pairs.select("row", ticker="symbol", own=own.fill_null(False))
         return Matches(mentions, counts.alias("cashtags"), tagged.alias("tagged"))
 
     def tag_targets(self, rows: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 32 * 2**20
 MAX_RECORDS = 20_000
 
 
