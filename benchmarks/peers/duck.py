@@ -23,7 +23,7 @@ WITH tweets AS (
 ), tagged AS (
     SELECT *, list_distinct(regexp_extract_all(upper(raw), $cashtag, 1)) AS symbols FROM tweets
 ), posts AS MATERIALIZED (
-    SELECT row_number() OVER () AS post, id_str, u, symbols,
+    SELECT id_str::UBIGINT AS post, id_str, u, symbols,
            strptime(created_at, '%a %b %d %H:%M:%S +0000 %Y') AS posted_at,
            replace(replace(replace(raw, '&lt;', '<'), '&gt;', '>'), '&amp;', '&') AS text,
            (hash(regexp_replace(lower(text), $dressing, '', 'g')) >> 1)::INT8 AS fingerprint

@@ -57,7 +57,7 @@ def test_every_way_of_saving_gives_the_same_rows(cli, content):
         (b'{"text": "a", "target": ["A"]}', "`target` is not a string"),
         (b'{"words": "a"}', "no text among 'words'"),
         (b'{"text": "a", "by": "\xff"}', "utf-8"),
-        (b'{"text": "a", "b":' + b"[" * 100_000, "recursion"),
+        (b'{"text": "a", "b":' + b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )

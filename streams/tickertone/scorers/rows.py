@@ -85,7 +85,9 @@ def _rows(chunk: Chunk, settings: ReadingSettings, report: Report) -> Iterator[R
         try:
             if record.strip():
                 yield Row(chunk.origin, line, *_read(record, settings))
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            report(f"{chunk.origin}:{line}: nested too deeply")
+        except ValueError as error:
             report(f"{chunk.origin}:{line}: {error}")
 
 
