@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 from sqlalchemy import URL, Connection, Engine, create_engine
+from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_fixed
 
 from tickertone.errors import TickertoneError
 from tickertone.store.transaction import (
@@ -18,6 +19,12 @@ from tickertone.store.transaction import (
 )
 
 BUSY_SECONDS = 300
+WHILE_BUSY = Retrying(
+    retry=retry_if_exception_message(match=".*database is locked"),
+    wait=wait_fixed(0.05),
+    stop=stop_after_delay(BUSY_SECONDS),
+    reraise=True,
+)
 
 
 def make_engine(url: URL, create: bool) -> Engine:
@@ -36,7 +43,7 @@ def make_engine(url: URL, create: bool) -> Engine:
 def begin(connection: Connection, write: bool) -> Transaction:
     run = connection.exec_driver_sql
     if write and not connection.info.get("prepared"):
-        run("PRAGMA journal_mode = WAL")
+        WHILE_BUSY(run, "PRAGMA journal_mode = WAL")  # This one does not wait by itself.
         run("PRAGMA cache_size = -65536")
         run("PRAGMA secure_delete = FAST")
         connection.info["prepared"] = True
