@@ -79,7 +79,7 @@ def firehose(seed):
 
 def check(lines, settings):
     """Returns how many lines were skipped, and how many mentions there are."""
-    rules, chunk = load_rules(settings), Chunk("test", 1, b"\n".join(lines))
+    rules, chunk = load_rules(settings), Chunk("test", 1, lines)
     sifted, skipped = Prefilter(rules).sift(chunk)
     whole, thinned = (process(c.records(), str, rules, datetime.now(UTC)) for c in (chunk, sifted))
 

@@ -177,7 +177,7 @@ def test_a_slow_pipe_gives_its_lines_before_it_ends(monkeypatch):
     with os.fdopen(out) as stdin, os.fdopen(into, "wb", buffering=0) as writer:
         monkeypatch.setattr(sys, "stdin", stdin)
         writer.write(lines(2) + b'{"id"')
-        assert next(read_chunks(["-"], ReadingSettings())).data == lines(2)
+        assert b"".join(next(read_chunks(["-"], ReadingSettings())).lines) == lines(2)
 
 
 def test_folders_and_patterns_are_read_in_order_with_progress(saved, tmp_path):

@@ -153,7 +153,7 @@ def test_explain_quotes_each_rows_own_text(texts):
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(
-    ("name", "floor"), [("tfns", 0.0), ("sentfin", 0.0), ("finentity", 0.0), ("pyfin", 0.0)]
+    ("name", "floor"), [("tfns", 0.82), ("sentfin", 0.85), ("finentity", 0.82), ("pyfin", 0.55)]
 )
 def test_macro_f1_on_the_public_test_sets(cli, name, floor):
     path = DATA / "labelled" / f"{name}.test.jsonl.gz"

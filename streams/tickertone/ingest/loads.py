@@ -1,11 +1,8 @@
 """Gather chunks into batches that are large enough to be worth their fixed costs."""
 
-import io
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
-from typing import Any
 
 import polars as pl
 
@@ -15,28 +12,16 @@ MOST_BYTES = 96 * 2**20
 MOST_RECORDS = 60_000
 
 
-class Load(Sequence[bytes]):
-    """The lines of some chunks. Iterating cuts them one by one, and so holds no second copy."""
+class Load:
+    """The lines of some chunks, and where each came from."""
 
     def __init__(self, chunks: list[Chunk], skipped: int) -> None:
         self._chunks = chunks
-        self._starts = [0, *accumulate(chunk.count for chunk in chunks)]
+        self._starts = [0, *accumulate(len(chunk.lines) for chunk in chunks)]
+        self.lines = list(chain.from_iterable(chunk.lines for chunk in chunks))
         self.all_origins = {chunk.origin for chunk in chunks}
         self.skipped = skipped
         """How many of the lines the prefilter left blank."""
-
-    def __len__(self) -> int:
-        return self._starts[-1]
-
-    def __iter__(self) -> Iterator[bytes]:
-        return chain.from_iterable(io.BytesIO(chunk.data) for chunk in self._chunks)
-
-    def __getitem__(self, position: Any) -> Any:
-        return self._records[position]
-
-    @cached_property
-    def _records(self) -> list[bytes]:
-        return [record for chunk in self._chunks for record in chunk.records()]
 
     def origin(self, position: int) -> str:
         return self._chunks[bisect_right(self._starts, position) - 1].origin
@@ -57,7 +42,7 @@ def gather_loads(sifted: Iterable[tuple[Chunk, int]]) -> Iterator[Load]:
     size = lines = skipped = 0
     for chunk, ruled_out in sifted:
         chunks.append(chunk)
-        size, lines, skipped = size + len(chunk.data), lines + chunk.count, skipped + ruled_out
+        size, lines, skipped = size + chunk.size, lines + len(chunk.lines), skipped + ruled_out
         if size >= MOST_BYTES or lines - skipped >= MOST_RECORDS or chunk.waited:
             yield Load(chunks, skipped)
             chunks, size, lines, skipped = [], 0, 0, 0

@@ -91,7 +91,7 @@ class Replay:
                 continue
             if read >= next_look:
                 next_look, sparse = read + LOOK_EVERY, self._prefilter.pays(chunk)
-            read += len(chunk.data)
+            read += chunk.size
             yield chunk, sparse
 
     def _sift(self, judged: tuple[Chunk, bool]) -> tuple[Chunk, int]:
@@ -102,7 +102,11 @@ class Replay:
         return chunk, skipped
 
     def _prepare(self, load: Load) -> Batch:
-        batch = process(load, load.place, self._rules, datetime.now(UTC))
+        batch = process(load.lines, load.place, self._rules, datetime.now(UTC))
+        batch.dead_letters = [
+            letter._replace(raw=letter.raw and letter.raw.rstrip(b"\r\n"))
+            for letter in batch.dead_letters
+        ]
         batch.dropped += Counter(no_ticker=load.skipped)
         self._read.update(load.origins(batch.understood))
         if load.all_origins - self._read:

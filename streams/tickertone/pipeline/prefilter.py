@@ -4,7 +4,6 @@ Only lines that begin as Twitter v1.1 writes a tweet are ever ruled out: they ar
 they have no ticker field, and they are never notices. When in doubt, a line passes.
 """
 
-import io
 import re
 from dataclasses import replace
 
@@ -15,7 +14,7 @@ from tickertone.pipeline.batch import Rules
 from tickertone.reading import Chunk
 from tickertone.reading.formats.layout import mapped_fields
 
-SAMPLE_BYTES = 2**17
+SAMPLE_LINES = 50
 
 TWEET = r'(?-u)^\{"created_at": ?"[\w :+-]*", ?(?:"id": ?\d+, ?)?"id_str"'
 # At the very end of the line, so that it is the tweet's own language and not a quoted one's.
@@ -42,15 +41,15 @@ class Prefilter:
         self._applies = all(words) and not mapped_fields(rules.settings.reading)
 
     def pays(self, chunk: Chunk) -> bool:
-        """Whether it would rule out most of the first lines."""
-        sample = replace(chunk, data=chunk.data[: chunk.data.rfind(b"\n", 0, SAMPLE_BYTES) + 1])
-        return self.sift(sample)[1] > sample.count / 2
+        """Whether it would rule out most of a sample of the lines."""
+        sample = replace(chunk, lines=chunk.lines[:: len(chunk.lines) // SAMPLE_LINES + 1])
+        return self.sift(sample)[1] > len(sample.lines) / 2
 
     def sift(self, chunk: Chunk) -> tuple[Chunk, int]:
         """Blank the lines that cannot give a mention, and count them."""
         if not self._applies:
             return chunk, 0
-        raw = pl.Series(list(io.BytesIO(chunk.data)), dtype=pl.Binary)
+        raw = pl.Series(chunk.lines, dtype=pl.Binary)
         lines = raw.cast(pl.String, strict=False)  # Null where the bytes are not UTF-8.
         tweets = lines.str.contains(TWEET).fill_null(False)
         rows = (tweets & ~lines.str.contains(FOREIGN)).arg_true()
@@ -58,8 +57,9 @@ class Prefilter:
             english = lines[rows].str
             rows = rows.filter(english.contains("$", literal=True) | english.contains(DOLLAR))
         skipped = tweets.scatter(rows.filter(self._may_match(lines[rows])), False)
-        data = b"".join(raw.set(skipped, b"\n").to_list())
-        return replace(chunk, data=data), int(skipped.sum())
+        pairs = zip(chunk.lines, skipped.to_list(), strict=True)
+        left = [b"\n" if skip else line for line, skip in pairs]
+        return replace(chunk, lines=left), int(skipped.sum())
 
     def _may_match(self, lines: pl.Series) -> pl.Series:
         texts = lines.str.extract_all(TEXTS).list.join(" ").str.to_lowercase()

@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
@@ -29,18 +28,17 @@ class Chunk:
 
     origin: str
     first: int
-    data: bytes
+    lines: list[bytes]
     waited: bool = False
     """The input is slow, so these records should not be held back for more."""
 
-    @cached_property
-    def count(self) -> int:
-        # Iterating finds line ends with memchr, in a fraction of the time of `split` or `count`.
-        return sum(1 for _ in io.BytesIO(self.data))
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.lines))
 
     def records(self) -> list[bytes]:
         """One entry for each line, blank ones included."""
-        return [line.rstrip(b"\r\n") for line in io.BytesIO(self.data)]
+        return [line.rstrip(b"\r\n") for line in self.lines]
 
 
 @dataclass(frozen=True)
@@ -59,40 +57,44 @@ def unreadable(detail: str, content: object = None) -> bytes:
 def line_chunks(part: Part) -> Iterator[Chunk]:
     """JSON Lines. If reading fails, the whole lines before the fault still come first."""
     first = 1
-    for data, waited in whole_lines(part):
-        yield (chunk := Chunk(part.origin, first, data, waited))
-        first += chunk.count
+    for lines, waited in whole_lines(part):
+        yield Chunk(part.origin, first, lines, waited)
+        first += len(lines)
 
 
-def whole_lines(part: Part) -> Iterator[tuple[bytes, bool]]:
-    """Blocks that end where a line does, and whether slow input cut each short.
+def whole_lines(part: Part) -> Iterator[tuple[list[bytes], bool]]:
+    """A few megabytes of lines at a time, and whether slow input cut each list short.
 
     A line over the limit is replaced, and never held.
     """
-    ready: list[bytes | memoryview] = []  # Ends at a line's end.
-    begun: list[bytes] = []  # The line after that.
+    ready: list[bytes] = []
+    begun: list[bytes] = []  # The pieces of the line after those.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
     try:
-        for block in part.blocks:
-            if end := block.rfind(b"\n") + 1:
-                start = block.find(b"\n") if length > MAX_RECORD_BYTES else 0
-                ready += [*begun, memoryview(block)[start:end]]
-                size += length + end
+        for block in filter(None, part.blocks):
+            lines = io.BytesIO(block).readlines()  # By memchr: several times faster than `split`.
+            rest = b"" if block.endswith(b"\n") else lines.pop()
+            if lines:
+                lines[0] = b"".join([*begun, b"\n" if length > MAX_RECORD_BYTES else lines[0]])
+                ready += lines
+                size += length + len(block) - len(rest)
                 begun, length = [], 0
-            length += len(block) - end
+            length += len(rest)
             if length > MAX_RECORD_BYTES:
                 begun = [unreadable(TOO_LONG)]
-            else:
-                begun.append(block[end:])
+            elif rest:
+                begun.append(rest)
             if ready and (size >= CHUNK_BYTES or time.monotonic() > due or part.idle()):
-                yield b"".join(ready), size < CHUNK_BYTES
+                yield ready, size < CHUNK_BYTES
                 ready, size, due = [], 0, time.monotonic() + MAX_WAIT_SECONDS
     except FILE_ERRORS:
         if ready:
-            yield b"".join(ready), False
+            yield ready, False
         raise
-    if rest := b"".join([*ready, *begun]):
-        yield rest, False
+    if begun:
+        ready.append(b"".join(begun))
+    if ready:
+        yield ready, False
 
 
 def document_records(part: Part) -> Iterator[bytes]:
@@ -123,7 +125,7 @@ def document_records(part: Part) -> Iterator[bytes]:
 
 def gathered(origin: str, records: Iterable[bytes], first: int = 1) -> Iterator[Chunk]:
     for lines in batched(records, CHUNK_BYTES):
-        yield Chunk(origin, first, b"\n".join(lines))
+        yield Chunk(origin, first, lines)
         first += len(lines)
 
 

@@ -30,7 +30,6 @@ from tickertone.settings.reading import ReadingSettings
 
 # An array of objects, an object printed over several lines, or lines that end in a bare CR.
 DOCUMENT = re.compile(rb'\s*(\[\s*\{|\{(?:[^\n]*[,\[{])?[ \r]*\n\s*"|[^\n]*\}\r\{)')
-NOT_BLANK = re.compile(rb"\S")
 MARKUP = re.compile(rb"\s*<[?!a-zA-Z]")
 SECOND_LINE_WHOLE = re.compile(rb'[^\n]*\n\{"[^\n]*\}\r?\n(\{"|\Z)')
 JSON_LINE = re.compile(rb'(?m)^ *\{ *"|\A\[')
@@ -57,7 +56,11 @@ def read_chunks(
         try:
             with open_input(path, advance) as part:
                 for found in _read_part(part, settings, 0):
-                    empty = empty and isinstance(found, Chunk) and not NOT_BLANK.search(found.data)
+                    empty = (
+                        empty
+                        and isinstance(found, Chunk)
+                        and not any(map(bytes.strip, found.lines))
+                    )
                     yield found
             if empty and path in paths:  # Among a folder's files, an empty one is no surprise.
                 yield Problem(part.origin, "it holds no records")

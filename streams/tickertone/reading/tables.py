@@ -88,7 +88,8 @@ def open_table(part: Part, columns: Collection[str], encoding: str | None = None
 def _lines(part: Part, encoding: str | None) -> Iterator[str]:
     if encoding and "\n".encode(encoding) != b"\n":
         encoding = "utf-8"  # `as_utf8` has converted UTF-16 already.
-    for block, _ in whole_lines(part):
+    for lines, _ in whole_lines(part):
+        block = b"".join(lines)
         yield from io.StringIO(block.decode(encoding or encoding_of(block), "replace"), newline="")
 
 
