@@ -11,13 +11,14 @@ from statistics import quantiles
 
 import orjson
 import psycopg2
+from confluent_kafka import Producer
 
 from benchmarks.corpus import corpus
 from benchmarks.replay import race_stored
 from benchmarks.timing import module, timed
 from tests.support.databases import temporary_database
 from tests.support.kafka import Kafka, fresh_topic
-from tickertone.broker import Publisher
+from tickertone.broker import ensure_topic
 
 TICK = 0.05
 
@@ -55,10 +56,21 @@ def worker(url, *more):
 
 
 def latency(server, kafka, dump, rate):
-    """Publish at `rate`, with a probe post every tick, and time each probe to `sentiment`."""
+    """Publish at `rate`, with a probe post every tick, and time each probe to `sentiment`.
+
+    The load comes from librdkafka: kafka-python would take over half a core from the worker.
+    """
     settings = fresh_topic(kafka.address)
+    ensure_topic(settings)
+    producer = Producer({"bootstrap.servers": kafka.address})
+
+    def send(*records):
+        for record in records:
+            producer.produce(settings.topic, record)
+        producer.poll(0)
+
     sent, seen, finished = {}, {}, threading.Event()
-    with temporary_database(server.url) as url, Publisher(settings) as publisher:
+    with temporary_database(server.url) as url:
         timed(module("tickertone", "migrate", "--db", url))
         command = worker(url, "--brokers", kafka.address, "--topic", settings.topic)
         with (
@@ -67,8 +79,7 @@ def latency(server, kafka, dump, rate):
         ):
             watcher = threading.Thread(target=watch, args=(url, seen, finished))
             watcher.start()
-            publisher.send([probe("WARMUP")])
-            publisher.flush()
+            send(probe("WARMUP"))
             while not seen:
                 time.sleep(TICK)
             started, published = time.monotonic(), 0
@@ -77,10 +88,10 @@ def latency(server, kafka, dump, rate):
                 if not (records := list(islice(lines, round(rate * TICK)))):
                     break
                 sent[f"PROBE{tick}"] = time.monotonic()
-                publisher.send([*records, probe(f"PROBE{tick}")])
+                send(*records, probe(f"PROBE{tick}"))
                 published += len(records)
             reached = published / (time.monotonic() - started)
-            publisher.flush()
+            producer.flush()
             while sent.keys() - seen.keys():
                 time.sleep(TICK)
             finished.set()
