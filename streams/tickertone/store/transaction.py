@@ -9,6 +9,7 @@ from sqlalchemy import Connection, TextClause, text
 
 Columns = Mapping[str, pl.DataType | type[pl.DataType]]
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"
+PAGE_ROWS = 50_000
 
 
 class Transaction(ABC):
@@ -34,8 +35,8 @@ class Transaction(ABC):
 
     def stream(self, sql: str, columns: Columns, **parameters: Any) -> Iterator[pl.DataFrame]:
         """Like `query`, a page at a time."""
-        statement = self._statement(sql, parameters).execution_options(yield_per=50_000)
-        for rows in self.connection.execute(statement).partitions():
+        statement = self._statement(sql, parameters).execution_options(stream_results=True)
+        for rows in self.connection.execute(statement).partitions(PAGE_ROWS):
             yield self._frame(rows, columns)
 
     def lookup(self, table: str, keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:
