@@ -1,16 +1,15 @@
 """Memory, rate and latency of workers on a real Kafka and Postgres: `python -m benchmarks.soak`.
 
 Small generated posts, nearly all of which are stored, are published first. Workers then drain them
-while their memory and the database's write lock are sampled. Last, posts arrive alone and at half
-the drain's rate, and each probe among them is timed from `send` until a query finds it.
+while their memory and the database's write lock are sampled. Last, posts arrive one at a time, and
+each is timed from `send` until a query finds it.
 """
 
 import statistics
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -24,8 +23,7 @@ from tests.support.workers import Worker
 from tickertone.broker import Publisher, consumer_lag
 
 LIMIT_MB = 500
-PROBES, TICK = 300, 0.05
-LONE_PROBES = 30
+PROBES = 30
 
 
 def drain(workers, cursor, posts):
@@ -40,25 +38,16 @@ def drain(workers, cursor, posts):
     return samples
 
 
-def latencies(publisher, cursor, ticker, probes, tick, load=(), per_tick=0):
-    """Milliseconds until each probe is visible, counted from when it was due."""
+def latency(publisher, cursor, number):
+    """Milliseconds until a lone post is visible."""
+    time.sleep(0.5)
     start = time.monotonic()
-
-    def send():
-        for number in range(probes):
-            time.sleep(max(0, start + number * tick - time.monotonic()))
-            probe = {"id": number, "created_at": START, "text": f"${ticker} {number}"}
-            publisher.send([*islice(load, per_tick), orjson.dumps(probe)])
-
-    seen = {}
-    with ThreadPoolExecutor(1) as pool:
-        sending = pool.submit(send)
-        while len(seen) < probes and not (sending.done() and sending.result()):
-            time.sleep(0.01)
-            cursor.execute("SELECT post_id FROM mentions WHERE ticker = %s", [ticker])
-            for (number,) in cursor:
-                seen.setdefault(number, 1000 * (time.monotonic() - start - int(number) * tick))
-    return sorted(seen.values())
+    publisher.send([orjson.dumps({"id": number, "created_at": START, "text": f"$LONE {number}"})])
+    while True:
+        cursor.execute("SELECT count(*) FROM mentions WHERE ticker = 'LONE'")
+        if cursor.fetchone()[0] > number:
+            return 1000 * (time.monotonic() - start)
+        time.sleep(0.01)
 
 
 @click.command(context_settings={"show_default": True})
@@ -70,8 +59,7 @@ def main(posts, count):
         db = stack.enter_context(Postgres()).new_database()
         topic = fresh_topic(stack.enter_context(Kafka()).address)
         publisher = stack.enter_context(Publisher(topic))
-        stream = records(posts + 2_000_000, seed=1)
-        publisher.send(islice(stream, posts))
+        publisher.send(records(posts, seed=1))
         publisher.flush()
         connection = stack.enter_context(closing(psycopg2.connect(db)))
         connection.autocommit = True
@@ -85,8 +73,7 @@ def main(posts, count):
         times, read, memory, locked = zip(*drain(workers, cursor, posts), strict=True)
         rate = (read[-1] - read[0]) / (times[-1] - times[0])
         workers[0].until(lambda: not any(consumer_lag(topic, "soak").values()))
-        lone = latencies(publisher, cursor, "LONE", LONE_PROBES, tick=0.5)
-        loaded = latencies(publisher, cursor, "LOAD", PROBES, TICK, stream, int(rate / 2 * TICK))
+        lone = [latency(publisher, cursor, number) for number in range(PROBES)]
 
     fifths = [len(memory) * part // 5 for part in range(6)]
     result = {
@@ -95,11 +82,7 @@ def main(posts, count):
         "posts_per_second": round(rate),
         "write_lock_held": round(statistics.mean(locked), 2),
         "peak_mb_by_fifth": [round(max(memory[a:b])) for a, b in pairwise(fifths)],
-        "lone_ms": {"median": round(statistics.median(lone)), "max": round(lone[-1])},
-        "half_load_ms": {
-            "median": round(statistics.median(loaded)),
-            "p99": round(statistics.quantiles(loaded, n=100)[-1]),
-        },
+        "lone_ms": {"median": round(statistics.median(lone)), "max": round(max(lone))},
     }
     click.echo(orjson.dumps(result))
     if max(memory) > LIMIT_MB:

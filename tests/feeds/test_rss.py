@@ -34,13 +34,13 @@ def test_both_validators_survive_a_restart(cli, site):
     url = site.add("/feed", rss(1, 2, **{"ETag": '"v1"', "Last-Modified": MODIFIED}))
 
     for _ in range(3):
-        cli(*ONCE, url, "--contact", "Ann Lee ann@example.com")
+        cli(*ONCE, url, "--contact", "Research desk@example.com")
 
     first, _, last = (request.headers for request in site.requests)
     assert stored() == ["n1", "n2"]
     assert "If-None-Match" not in first
     assert (last["If-None-Match"], last["If-Modified-Since"]) == ('"v1"', MODIFIED)
-    assert last["User-Agent"].endswith(" Ann Lee ann@example.com")
+    assert last["User-Agent"].endswith(" Research desk@example.com")
 
 
 def test_an_item_is_passed_on_once_even_if_it_leaves_and_returns(site):
@@ -166,7 +166,7 @@ def test_a_link_leads_to_no_private_address_or_local_file(cli, site, tmp_path):
 def test_edgar_needs_a_contact():
     with pytest.raises(TickertoneError, match="--contact"):
         Web("").check("https://www.SEC.gov/cgi-bin/browse-edgar")
-    Web("Ann Lee ann@example.com").check("https://www.sec.gov/cgi-bin/browse-edgar")
+    Web("Research desk@example.com").check("https://www.sec.gov/cgi-bin/browse-edgar")
 
 
 def test_a_feed_must_be_named_by_its_url(cli):

@@ -85,7 +85,7 @@ def is_url(path: str) -> bool:
 def without_secrets(url: str) -> str:
     """A URL fit for messages: keys travel in the query or before the host.
 
-    >>> without_secrets("https://ann:pw@news.example/feed?apiKey=1")
+    >>> without_secrets("https://user:pw@news.example/feed?apiKey=1")
     'https://news.example/feed'
     """
     return re.sub(r"(?<=//)[^/?#]*@|[?#].*", "", url)
