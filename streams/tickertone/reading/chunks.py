@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
@@ -32,7 +33,7 @@ class Chunk:
     waited: bool = False
     """The input is slow, so these records should not be held back for more."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(map(len, self.lines))
 
