@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from typing import Literal, TypeAlias, TypedDict, Unpack, get_args
+from typing import Literal, TypedDict, Unpack, get_args
 
 import polars as pl
 
@@ -31,10 +31,10 @@ __all__ = [
     "signals",
 ]
 
-Source: TypeAlias = str | os.PathLike[str] | Settings | None
-Names: TypeAlias = str | Sequence[str]
-Day: TypeAlias = date | str | None
-Signal: TypeAlias = Literal["mean", "z"]
+type Source = str | os.PathLike[str] | Settings | None
+type Names = str | Sequence[str]
+type Day = date | str | None
+type Signal = Literal["mean", "z"]
 
 
 class Rows(TypedDict, total=False):

@@ -15,6 +15,8 @@ MISSING = (
     "needs Postgres: install it (apt-get install postgresql, brew install postgresql), "
     "or set TICKERTONE_TEST_POSTGRES to a superuser's URL"
 )
+# Not under the home folder, which the user that runs Postgres for root may be unable to enter.
+INSTALLED = Path("/var/tmp", f"tickertone-postgres-{os.geteuid()}")
 
 
 def free_port():
@@ -23,8 +25,12 @@ def free_port():
 
 
 def postgres_binaries():
-    """The folder of `pg_ctl`, which Debian keeps off the PATH, or None."""
-    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")), shutil.which("pg_ctl")]
+    """The folder of `pg_ctl`: the one from `.ci/postgres`, on the PATH, or Debian's. Or None."""
+    found = [
+        *sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")),
+        shutil.which("pg_ctl"),
+        *sorted(INSTALLED.glob("*/bin/pg_ctl")),
+    ]
     return next((Path(path).resolve().parent for path in reversed(found) if path), None)
 
 

@@ -17,7 +17,7 @@ from tests.support.data import CACHE
 from tests.support.databases import free_port
 from tickertone.settings.kafka import KafkaSettings
 
-VERSION = "4.1.1"
+VERSION = "4.4.0"
 POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>tickertone</groupId><artifactId>test-kafka</artifactId><version>1</version>
 <dependencies>
@@ -54,12 +54,12 @@ def class_path():
     """Kafka's jars, which Maven fetches once."""
     jars = CACHE / f"kafka-{VERSION}"
     if not shutil.which("java") or not (jars.exists() or shutil.which("mvn")):
-        raise KafkaMissing("install Java 17+ and Maven, or set TICKERTONE_TEST_KAFKA to HOST:PORT")
+        raise KafkaMissing("install Java 25 and Maven, or set TICKERTONE_TEST_KAFKA to HOST:PORT")
     if not jars.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             Path(folder, "pom.xml").write_text(POM)
-            goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+            goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
             maven = subprocess.run(
                 ["mvn", "-q", "-B", goal], cwd=folder, capture_output=True, text=True
             )

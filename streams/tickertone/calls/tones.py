@@ -18,7 +18,7 @@ class Tones:
     scorers: tuple[Scorer, ...]
 
     @classmethod
-    def load(cls, names: Sequence[str], settings: Settings) -> "Tones":
+    def load(cls, names: Sequence[str], settings: Settings) -> Tones:
         return cls(tuple(load_scorer(name, settings) for name in dict.fromkeys(names)))
 
     @property

@@ -27,7 +27,7 @@ flags = options.together(
 )
 
 
-def print_frames(frames: dict[str, "pl.DataFrame"]) -> None:
+def print_frames(frames: dict[str, pl.DataFrame]) -> None:
     print_json({name: frame.to_dicts() for name, frame in frames.items()})
 
 

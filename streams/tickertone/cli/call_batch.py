@@ -49,7 +49,7 @@ class Batch:
         self._reader = Reader(self.watchlist)
         self.faults = Faults(shown=inf)
 
-    def analyse(self, paths: Sequence[str]) -> Iterator[tuple[str, "Analysis"]]:
+    def analyse(self, paths: Sequence[str]) -> Iterator[tuple[str, Analysis]]:
         from tickertone.calls.analysis import analyse
         from tickertone.reading import expand, read_text
 
@@ -62,7 +62,7 @@ class Batch:
                 transcript = self._reader.read(read_text(file), file)
                 yield click.format_filename(file), analyse(transcript, self.tones)
 
-    def analyse_all(self, paths: Sequence[str]) -> list[tuple[str, "Analysis"]]:
+    def analyse_all(self, paths: Sequence[str]) -> list[tuple[str, Analysis]]:
         """The same, behind a progress bar."""
         calls = []
         with progress("Reading calls") as advance:

@@ -30,7 +30,7 @@ def jetstream(url: str, context: Context) -> Iterator[Delivery]:
     """At least once: the place is the server's time of the newest event, in microseconds."""
     try:
         parse_uri(url)
-    except (InvalidURI, ValueError):
+    except InvalidURI, ValueError:
         raise TickertoneError(f"{without_secrets(url)} is not a WebSocket address") from None
     cursor: int = context.saved(KEY) or 0
     pause, backoff = 0.0, FIRST_PAUSE
@@ -71,5 +71,5 @@ def _time_of(event: bytes) -> int:
     """0 for an event that cannot be read, which goes on to become a dead letter."""
     try:
         return msgspec.json.decode(event, type=Event).time_us
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return 0

@@ -4,15 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TypeVar
 
 import msgspec
 from platformdirs import user_state_path
 
 from tickertone.errors import TickertoneError
 from tickertone.settings.feeds import FeedSettings
-
-T = TypeVar("T")
 
 
 def state_folder(settings: FeedSettings, name: str) -> Path:
@@ -31,7 +28,7 @@ def write_whole(path: Path, data: bytes) -> None:
     Path(file.name).replace(path)
 
 
-def read_whole(path: Path, decode: Callable[[bytes], T]) -> T:
+def read_whole[T](path: Path, decode: Callable[[bytes], T]) -> T:
     try:
         return decode(path.read_bytes())
     except msgspec.DecodeError:

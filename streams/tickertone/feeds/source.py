@@ -36,7 +36,7 @@ def retry_after(headers: Mapping[str, str]) -> float:
         return Retry(retry_after_max=LONGEST_WAIT).parse_retry_after(
             headers.get("Retry-After", "0")
         )
-    except (InvalidHeader, ValueError):
+    except InvalidHeader, ValueError:
         return 0
 
 

@@ -67,6 +67,6 @@ def host_of(url: str) -> str:
         address = httpx.URL(url)
         if address.scheme in ("http", "https") and address.host:
             return address.host
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         pass
     raise TickertoneError(f"{without_secrets(url)!r} is not an http or https address")

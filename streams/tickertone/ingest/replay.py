@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from queue import Queue
-from typing import TypeVar
 
 import polars as pl
 
@@ -18,9 +17,6 @@ from tickertone.pipeline.batch import Batch, Rules, process
 from tickertone.pipeline.mentions import SAME_TEXT
 from tickertone.pipeline.prefilter import Prefilter
 from tickertone.reading import Chunk, Problem
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 DECODE_ALL_OF = 32 * 2**20  # A small input gets exact reasons, and the prefilter would not pay.
 LOOK_EVERY = 64 * 2**20
@@ -115,7 +111,7 @@ class Replay:
         return batch
 
 
-def _ahead(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def _ahead[T, R](pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map`, with the items drawn in another thread and worked on a step ahead of their use."""
     queue: Queue[Future[R] | None] = Queue(1)
 

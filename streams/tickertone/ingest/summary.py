@@ -33,7 +33,7 @@ class Summary:
     def read(self) -> int:
         return self.kept + self.dropped.total()
 
-    def __add__(self, other: "Summary") -> "Summary":
+    def __add__(self, other: Summary) -> Summary:
         return Summary(
             self.kept + other.kept, self.mentions + other.mentions, self.dropped + other.dropped
         )

@@ -3,11 +3,11 @@
 import bz2
 import io
 import lzma
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
@@ -15,11 +15,6 @@ from typing import Any
 
 from tickertone.errors import TickertoneError
 from tickertone.reading.streams import BLOCK_BYTES, Part, blocks_of
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_LAYERS = 6
 LONG_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # As Pushshift's dumps need.

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -19,8 +19,6 @@ MAX_RECORD_BYTES = 32 * 2**20
 TOO_LONG = f"a record longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 MAX_WAIT_SECONDS = 2
 BETWEEN_RECORDS = re.compile(r"[][, \t\r\n]*")
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -130,7 +128,9 @@ def gathered(origin: str, records: Iterable[bytes], first: int = 1) -> Iterator[
         first += len(lines)
 
 
-def batched(items: Iterable[T], limit: int, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
+def batched[T](
+    items: Iterable[T], limit: int, size: Callable[[Any], int] = len
+) -> Iterator[list[T]]:
     """Lists of about `limit` in size. If reading fails, what came before the fault comes first."""
     batch: list[T] = []
     total = 0

@@ -29,7 +29,7 @@ def decode(records: Sequence[bytes | None], settings: ReadingSettings) -> Decode
         else:
             try:
                 found = shortcut(record).read() if unmapped else ()
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 found = ()
             if not found:
                 found, next_shortcut = recognise(record, settings)

@@ -106,5 +106,5 @@ def as_utf8(part: Part) -> Part:
 def _idle(file: Any) -> bool:
     try:
         return not select.select([file], [], [], 0.2)[0]
-    except (OSError, ValueError):  # Windows cannot wait on a pipe.
+    except OSError, ValueError:  # Windows cannot wait on a pipe.
         return False

@@ -124,7 +124,7 @@ def _free_form(text: str) -> tuple[datetime, bool]:
             parser.parse(offset_only, default=default, tzinfos=_zone)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise _unreadable(text) from None
     except KeyError as error:
         raise ValueError(f"the zone {error} in {text!r} is unknown: write an offset") from None

@@ -33,7 +33,7 @@ class ReadingSettings(Section, frozen=True):
         try:
             if self.timezone != "UTC":
                 ZoneInfo(self.timezone)
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise ValueError(
                 f"unknown time zone {self.timezone!r}: give a name such as America/New_York"
             ) from None

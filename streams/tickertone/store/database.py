@@ -99,7 +99,7 @@ def _url(location: str) -> URL:
         return URL.create("sqlite", database=str(Path(location).expanduser()))
     try:
         url = make_url(location)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise TickertoneError("the database URL is not valid") from None
     if url.get_backend_name() not in BACKENDS:
         raise TickertoneError(f"the database must be Postgres or SQLite, not {url.drivername}")

@@ -69,7 +69,7 @@ def respell_cashtags(texts: pl.Series, cashtags: pl.DataFrame) -> pl.Series:
     if not changes:
         return texts
     rows = pl.Series(list(changes), dtype=pl.UInt32)
-    respelt = list(map(_respell, texts.gather(rows).to_list(), changes.values()))
+    respelt = list(map(_respell, texts.gather(rows).to_list(), changes.values(), strict=False))
     return texts.clone().scatter(rows, pl.Series(respelt))
 
 

@@ -17,6 +17,7 @@ from typing import Any
 
 import aiokafka.conn
 import faust
+import uvloop
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import KafkaError
@@ -42,7 +43,7 @@ aiokafka.conn.READER_LIMIT = 2**24
 class ConsumerThread(driver.AIOKafkaConsumerThread):
     """Owns the connections to Kafka, so that heartbeats never wait for the agent."""
 
-    app: "App"
+    app: App
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         settings = self.app.settings
@@ -116,7 +117,9 @@ class Consumer(driver.Consumer):
     """This worker's share, or None while it is not a member of the group."""
 
     def _new_consumer_thread(self) -> ConsumerThread:
-        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+        return ConsumerThread(
+            self, loop=self.loop, thread_loop=uvloop.new_event_loop(), beacon=self.beacon
+        )
 
     async def _drain_messages(self, fetcher: Any) -> None:
         await self.app.agents.wait_until_agents_started()

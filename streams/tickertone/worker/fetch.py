@@ -34,7 +34,7 @@ class Fetch:
     def full(self) -> bool:
         return self.size >= MAX_BYTES or len(self.values) >= MAX_RECORDS
 
-    def extend(self, later: "Fetch") -> None:
+    def extend(self, later: Fetch) -> None:
         self.values += later.values
         self.partitions += later.partitions
         self.offsets += later.offsets

@@ -45,15 +45,13 @@ def run_worker(
     `jobs` makes periodic jobs to run beside the agent, once the database is open.
     """
     start_logging(settings.worker.log_format)
-    # Faust's consumer thread makes its own loop, so a loop factory would not reach it.
-    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     with listen(settings.worker) as listener:
         ensure_topic(settings.kafka)
         with Ingest(settings) as ingest:
             extra = jobs(ingest)
             gc.freeze()  # What is loaded by now stays, so no collection need visit it.
             with ingest.upkeep(*extra):
-                asyncio.run(_work(settings, ingest, listener, until_caught_up))
+                uvloop.run(_work(settings, ingest, listener, until_caught_up))
             if until_caught_up:
                 settle(ingest)
                 run_to_the_end(extra)

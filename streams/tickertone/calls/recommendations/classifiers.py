@@ -26,7 +26,7 @@ SEED = 0
 
 
 def fit_predict(
-    classifier: str, feature_set: str, train: Sequence["Example"], calls: Sequence["Features"]
+    classifier: str, feature_set: str, train: Sequence[Example], calls: Sequence[Features]
 ) -> list[int]:
     """Fit on standardised features, and give each of `calls` its place in `CLASSES`."""
     from sklearn.exceptions import ConvergenceWarning

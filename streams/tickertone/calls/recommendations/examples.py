@@ -23,7 +23,7 @@ class Features(msgspec.Struct, frozen=True):
     baseline: tuple[Tone]
 
     @classmethod
-    def of(cls, analysis: Analysis) -> "Features":
+    def of(cls, analysis: Analysis) -> Features:
         overall, majority, weighted, baseline = (each or 0.0 for each in analysis.scores.values())
         return cls((overall, majority, weighted), (baseline,))
 

@@ -74,7 +74,7 @@ def aspects(settings: Settings, source: str, as_json: bool) -> None:
     faults.finish()
 
 
-def _report(text: str, target: str | None, answer: "Answer") -> dict[str, Any]:
+def _report(text: str, target: str | None, answer: Answer) -> dict[str, Any]:
     from tickertone.aspects.scorer import describe
     from tickertone.scorers.base import LABELS
 

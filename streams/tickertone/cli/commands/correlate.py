@@ -55,7 +55,7 @@ def correlate(settings: Settings, as_json: bool, **choices: Any) -> None:
         analysis.print_verdict(scorer, verdict)
 
 
-def _print_tickers(scorer: str, rows: "pl.DataFrame") -> None:
+def _print_tickers(scorer: str, rows: pl.DataFrame) -> None:
     from tickertone.market.verdicts import strongest
 
     table = []
@@ -68,7 +68,7 @@ def _print_tickers(scorer: str, rows: "pl.DataFrame") -> None:
     print_table(columns, table, f"{scorer}: correlation by ticker")
 
 
-def _print_pooled(scorer: str, rows: "pl.DataFrame") -> None:
+def _print_pooled(scorer: str, rows: pl.DataFrame) -> None:
     pearson, spearman = (rows.filter(method=each).to_dicts() for each in ("pearson", "spearman"))
     table = [
         (first["lag"], first["pairs"], interval(first, "r"), interval(second, "r"))
@@ -77,7 +77,7 @@ def _print_pooled(scorer: str, rows: "pl.DataFrame") -> None:
     print_table(["lag", "pairs", "Pearson", "Spearman"], table, f"{scorer}: all tickers pooled")
 
 
-def _print_events(scorer: str, rows: "pl.DataFrame", spike: float) -> None:
+def _print_events(scorer: str, rows: pl.DataFrame, spike: float) -> None:
     table = [
         (
             row["direction"],

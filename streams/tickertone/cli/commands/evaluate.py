@@ -59,7 +59,7 @@ def evaluate(
     faults.finish()
 
 
-def print_summary(results: "list[Evaluation]", title: str) -> None:
+def print_summary(results: list[Evaluation], title: str) -> None:
     rows = [
         (e.scorer, e.accuracy, e.precision, e.recall, e.f1, e.per_second and round(e.per_second))
         for e in results
@@ -67,7 +67,7 @@ def print_summary(results: "list[Evaluation]", title: str) -> None:
     print_table(["scorer", "accuracy", "precision", "recall", "macro-F1", "rows/s"], rows, title)
 
 
-def _print_classes(result: "Evaluation") -> None:
+def _print_classes(result: Evaluation) -> None:
     said = ["as positive", "as neutral", "as negative"]
     rows = [
         (label, *result.confusion[label].values(), *astuple(each))

@@ -83,7 +83,7 @@ def export(
             write_pages(pages, columns, form, out)
 
 
-def _check_stored(db: "Database", scorers: tuple[str, ...], resolution: str | None) -> None:
+def _check_stored(db: Database, scorers: tuple[str, ...], resolution: str | None) -> None:
     """A mistyped name would otherwise look like a relation with no rows."""
     from tickertone.store.state import get_state
 

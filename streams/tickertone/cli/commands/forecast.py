@@ -55,14 +55,14 @@ def forecast(settings: Settings, as_json: bool, **choices: Any) -> None:
         analysis.print_verdict(scorer, verdict)
 
 
-def _print_polarity(scorer: str, polarity: "pl.DataFrame", trend: "pl.DataFrame") -> None:
+def _print_polarity(scorer: str, polarity: pl.DataFrame, trend: pl.DataFrame) -> None:
     slopes = {row["ticker"]: interval(row, "slope") for row in trend.to_dicts()}
     columns = ["ticker", "posts", "mean", "median", "sd"]
     table = [(*row, slopes.get(row[0], "too few days")) for row in polarity[columns].iter_rows()]
     print_table([*columns, "trend per 30 days"], table, f"{scorer}: polarity of posts")
 
 
-def _print_tickers(scorer: str, scores: "pl.DataFrame", latest: "pl.DataFrame") -> None:
+def _print_tickers(scorer: str, scores: pl.DataFrame, latest: pl.DataFrame) -> None:
     hardest = scores.sort("ticker", "edge").unique("ticker", keep="first", maintain_order=True)
     table = [
         (
@@ -80,7 +80,7 @@ def _print_tickers(scorer: str, scores: "pl.DataFrame", latest: "pl.DataFrame") 
         print_table(columns, table, f"{scorer}: next-day calls against the best baseline")
 
 
-def _print_pooled(scorer: str, scores: "pl.DataFrame") -> None:
+def _print_pooled(scorer: str, scores: pl.DataFrame) -> None:
     calls, accuracy = scores.select("calls", "accuracy").row(0)
     table = [("sentiment", f"{accuracy:.1%}", "")] + [
         (row["baseline"], f"{row['baseline_accuracy']:.1%}", interval(row, "edge", "+.1%"))

@@ -146,7 +146,7 @@ def _with_one_sink(settings: Settings) -> Settings:
     return settings if unset else replace(settings, db=None)
 
 
-def _watchlist(settings: Settings) -> "Watchlist":
+def _watchlist(settings: Settings) -> Watchlist:
     """With the database's companies, if it exists already."""
     from tickertone.store import open_database
     from tickertone.store.companies import load_watchlist
@@ -157,7 +157,7 @@ def _watchlist(settings: Settings) -> "Watchlist":
     return load_watchlist(settings)
 
 
-def _run(settings: Settings, feed: str, *sources: "Source") -> None:
+def _run(settings: Settings, feed: str, *sources: Source) -> None:
     from tickertone.alerts import alert_jobs
     from tickertone.feeds.run import run_listener
     from tickertone.logs import start_logging

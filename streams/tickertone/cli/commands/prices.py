@@ -103,7 +103,7 @@ def fetch(settings: Settings, since: datetime | None, every: float | None, as_js
         sleep(every)
 
 
-def _report(pending: Iterable["Outcome"], as_json: bool) -> bool:
+def _report(pending: Iterable[Outcome], as_json: bool) -> bool:
     """Do the work, say what was stored, and return whether nothing failed."""
     outcomes = []
     with progress("Storing prices") as advance:

@@ -174,7 +174,7 @@ def _examples(
     ratings: tuple[str, ...],
     days: int,
     label: str,
-) -> tuple[call_batch.Batch, list["Example"]]:
+) -> tuple[call_batch.Batch, list[Example]]:
     from tickertone.calls.recommendations.examples import label_calls
     from tickertone.calls.recommendations.ratings import read_ratings
     from tickertone.reading import expand
@@ -198,8 +198,8 @@ def _examples(
     return batch, examples
 
 
-def _print_evaluation(rows: list["Row"]) -> None:
-    def line(row: "Row", *shares: float | None) -> list[str]:
+def _print_evaluation(rows: list[Row]) -> None:
+    def line(row: Row, *shares: float | None) -> list[str]:
         percents = ("" if share is None else f"{100 * share:5.1f}" for share in shares)
         return [row.classifier, row.features, *percents]
 

@@ -20,7 +20,7 @@ class Scraped(Format, rename="camel"):
     raw_content: str | None = None  # Its name in later versions.
     lang: str | None = None
     user: User | None = None
-    retweeted_tweet: "Scraped | None" = None
+    retweeted_tweet: Scraped | None = None
 
     def read(self) -> Found:
         original, user = self.retweeted_tweet, self.user or User()

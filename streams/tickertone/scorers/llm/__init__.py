@@ -47,7 +47,7 @@ class LanguageModel(Scorer):
 
     def _answers(self, batch: pl.DataFrame) -> list[Answer | Failure]:
         texts = batch["text"].str.head(self.settings.llm_max_characters)
-        questions = list(map(question, texts, batch["target"]))
+        questions = list(map(question, texts, batch["target"], strict=False))
         distinct = list(dict.fromkeys(questions))
         outage: list[ServerFailure] = []
 
