@@ -206,3 +206,29 @@ FROM mention_rows m CROSS JOIN jsonb_array_elements(CAST(m.detail AS jsonb) -> '
 WHERE m.scorer = 'aspect';
 
 UPDATE tickertone_version SET version_num='0004' WHERE tickertone_version.version_num = '0003';
+
+-- Running upgrade 0004 -> 0005
+
+ALTER TABLE companies ADD COLUMN cik BIGINT;
+
+ALTER TABLE companies ADD COLUMN name TEXT;
+
+ALTER TABLE companies ADD COLUMN exchange TEXT COLLATE "C";
+
+ALTER TABLE alerts ADD COLUMN direction SMALLINT DEFAULT '1' NOT NULL;
+
+ALTER TABLE alerts ADD COLUMN expired_at TIMESTAMP WITH TIME ZONE;
+
+ALTER TABLE alerts ADD COLUMN error TEXT;
+
+UPDATE alerts SET direction = -1 WHERE z < 0;
+
+DROP INDEX alerts_due;
+
+ALTER TABLE alerts DROP CONSTRAINT alerts_pkey;
+
+ALTER TABLE alerts ADD CONSTRAINT alerts_pkey PRIMARY KEY (ticker, scorer, resolution, bucket, direction);
+
+CREATE INDEX alerts_due ON alerts (due_at) WHERE delivered_at IS NULL AND expired_at IS NULL;
+
+UPDATE tickertone_version SET version_num='0005' WHERE tickertone_version.version_num = '0004';

@@ -1,5 +1,6 @@
 import json
 
+import polars as pl
 import pytest
 
 from tests.reading.samples import (
@@ -32,7 +33,9 @@ def test_every_format_is_recognised_without_a_flag(name, indent):
     result = decoded(json.dumps(FORMATS[name], indent=indent).encode())
 
     assert result.posts.schema == POST_SCHEMA
-    found = result.posts.select("text", "posted_at", "date_only", "english", "social")
+    found = result.posts.select(
+        "text", "posted_at", "date_only", "english", social=pl.col("channel") == "social"
+    )
     assert found.rows() == [(TEXT, WHEN, False, True, True)]
 
 
@@ -174,8 +177,8 @@ def test_other_notices_are_neither_posts_nor_faults(record):
 def test_news_vendors_replies(key, fields, tickers):
     posts = decoded({"status": "ok", key: [fields, fields]}).posts
     assert (
-        posts["text", "posted_at", "tickers", "social"].rows()
-        == [("A\nB", WHEN, tickers, False)] * 2
+        posts["text", "posted_at", "tickers", "channel"].rows()
+        == [("A\nB", WHEN, tickers, "news")] * 2
     )
 
 

@@ -22,9 +22,9 @@ PAGE = f"""<!DOCTYPE html><html><head><title>Acme soars</title>{DATE}</head><bod
 def test_rss(saved, encoding):
     posts = read_whole(saved(RSS.encode(encoding)))
 
-    found = posts["post_id", "posted_at", "text", "tickers", "social"]
+    found = posts["post_id", "posted_at", "text", "tickers", "channel"]
     assert found.rows() == [
-        ("a1", WHEN, "Acme & Zed merge\nA big deal. R&D < sales", "ACME", False)
+        ("a1", WHEN, "Acme & Zed merge\nA big deal. R&D < sales", "ACME", "news")
     ]
 
 

@@ -77,7 +77,7 @@ def test_a_column_of_dates_or_midnights_takes_the_end_of_each_local_day(saved, c
     posts = read_whole(path, timezone="Asia/Tokyo")
 
     end = datetime(2024, 3, 14, 14, 59, 59, tzinfo=UTC)
-    assert posts["posted_at", "date_only", "social"].row(0) == (end, True, False)
+    assert posts["posted_at", "date_only", "channel"].row(0) == (end, True, "news")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,8 @@ from tickertone.alerts.rules import raise_alerts
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest
 from tickertone.ingest.upkeep import Job
-from tickertone.pipeline.buckets import kept_resolutions
 from tickertone.settings.alerts import Rule
-from tickertone.store.state import get_state
+from tickertone.store.catalog import recorded_scorers, recorded_settings
 
 
 def alert_jobs(ingest: Ingest) -> list[Job]:
@@ -35,9 +34,9 @@ def alert_jobs(ingest: Ingest) -> list[Job]:
 def _checked(rule: Rule, ingest: Ingest) -> Rule:
     """A rule that could never fire is refused."""
     with ingest.db.read() as tx:
-        scorers = list(get_state(tx, "scorers"))
+        scorers = list(recorded_scorers(tx))
+        resolutions = recorded_settings(tx)["resolutions"]
     scorer = rule.scorer or ingest.rules.scorers[0].name
-    resolutions = kept_resolutions(ingest.rules.settings.resolutions)
     for wanted, kept in (scorer, scorers), (rule.resolution, resolutions):
         if wanted not in kept:
             raise TickertoneError(

@@ -9,11 +9,15 @@ from xxhash import xxh3_128_hexdigest
 
 from tickertone.alerts.rules import IN_BUCKET, bucket_parameters
 from tickertone.pipeline.buckets import KEY
-from tickertone.pipeline.mentions import MENTION
+from tickertone.pipeline.mentions import TIME
 from tickertone.store import Database
+from tickertone.store.transaction import Columns
 
-POST = {
-    name: MENTION[name] for name in ["posted_at", "source", "post_id", "handle", "score", "text"]
+POST: Columns = {
+    "posted_at": TIME,
+    **dict.fromkeys(["source", "post_id", "handle"], pl.String),
+    "score": pl.Float64,
+    "text": pl.String,
 }
 MOST_POSTS = 5
 

@@ -18,7 +18,7 @@ FOUND = {
 }
 
 IN_BUCKET = """
-FROM mention_rows WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND score IS NOT NULL
+FROM mentions WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND score IS NOT NULL
   AND posted_at >= :bucket AND posted_at < :bucket_end AND (:whole_day OR NOT date_only)"""
 
 

@@ -9,7 +9,7 @@ from tickertone.pipeline.buckets import DAY
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
 from tickertone.store.activity import source_activity
-from tickertone.store.state import get_state
+from tickertone.store.catalog import is_demo, recorded_scorers, recorded_settings
 from tickertone.store.status import feed_state
 
 ARCHIVED_AFTER = timedelta(days=1)
@@ -36,9 +36,9 @@ def about(source: Source, query: Query) -> Answer:
         newest = _newest(tx, Query(resolution=DAY))
         archive = newest is not None and newest[1] + ARCHIVED_AFTER < clock
         return {
-            "generated": bool(get_state(tx, "generated")),
-            "scorers": list(get_state(tx, "scorers") or {}) if newest else [],
-            "resolutions": (get_state(tx, "settings") or {}).get("resolutions", []),
+            "generated": is_demo(tx),
+            "scorers": list(recorded_scorers(tx)) if newest else [],
+            "resolutions": recorded_settings(tx).get("resolutions", []),
             "archive": archive,
             "clock": clock.timestamp(),
             "now": (newest[1] if newest and archive else clock).timestamp(),

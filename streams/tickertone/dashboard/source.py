@@ -17,8 +17,8 @@ from tickertone.scorers.registry import load_scorer
 from tickertone.settings import Settings
 from tickertone.settings.companies import Company
 from tickertone.store import Database
+from tickertone.store.catalog import recorded_scorers, recorded_settings
 from tickertone.store.companies import load_watchlist
-from tickertone.store.state import get_state
 from tickertone.tickers import Watchlist
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class Source:
 
     def _load_watchlist(self, period: float) -> Watchlist:
         with self.db.read() as tx:
-            cashtags_only = (get_state(tx, "settings") or {}).get("cashtags_only", False)
+            cashtags_only = recorded_settings(tx).get("cashtags_only", False)
         return load_watchlist(replace(self.settings, cashtags_only=cashtags_only), self.db)
 
     def _load_explainer(self, name: str) -> Scorer | None:
@@ -83,7 +83,7 @@ class Source:
             log.warning("the words that %s scored cannot be shown: %s", name, error)
             return None
         with self.db.read() as tx:
-            return scorer if get_state(tx, "scorers")[name] == scorer.version else None
+            return scorer if recorded_scorers(tx)[name] == scorer.version else None
 
 
 def compact(rows: pl.DataFrame) -> pl.DataFrame:

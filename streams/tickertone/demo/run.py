@@ -13,9 +13,9 @@ from tickertone.ingest.rescore import settle
 from tickertone.reading import read_chunks
 from tickertone.settings import Settings
 from tickertone.store import open_database
+from tickertone.store.catalog import is_demo, mark_demo
 from tickertone.store.prices import store_prices
 from tickertone.store.relations import read_relation
-from tickertone.store.state import get_state, put_state
 
 SEED, DAYS, POSTS_A_DAY = 7, 120, 40
 
@@ -28,7 +28,7 @@ def run_demo(database: Path, dump: Path) -> Summary:
         option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
         file.writelines(orjson.dumps(post, option=option) for post in market.posts(sessions, SEED))
     with open_database(str(database), write=True) as db, db.write() as tx:
-        put_state(tx, "generated", True)
+        mark_demo(tx)
     settings = Settings(db=str(database), companies=market.COMPANIES)
     with Ingest(settings) as ingest:
         summary = Replay(read_chunks([str(dump)], settings.reading), ingest.rules).into(ingest)
@@ -47,6 +47,6 @@ def _remove_earlier_demo(database: Path) -> None:
     if not database.exists():
         return
     with open_database(str(database), write=True, create=False) as db, db.read() as tx:
-        if not get_state(tx, "generated"):
+        if not is_demo(tx):
             raise TickertoneError(f"{database} was not made by the demo: move it, or go elsewhere")
     database.unlink()

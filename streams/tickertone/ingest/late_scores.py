@@ -15,8 +15,10 @@ AT_ONCE = 128
 
 def tagged(mentions: pl.DataFrame, watchlist: Watchlist) -> pl.DataFrame:
     """Give stored mentions the `tagged` text and `post` number that they had in their batch."""
-    nothing = pl.lit(None, pl.String)
-    posts = mentions.select("text", "posted_at", tickers=nothing, author=nothing, handle=nothing)
+    context = ["tickers", "author", "handle", "source", "channel", "forum"]
+    posts = mentions.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in context if name not in mentions
+    )
     return mentions.with_columns(
         tagged=watchlist.match(posts).tagged, post=pl.struct("text", "posted_at").rank("dense")
     )

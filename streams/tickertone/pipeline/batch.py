@@ -149,7 +149,7 @@ def _match(
     matched = pairs["post"].n_unique()
     pairs = pairs.filter(~pl.col("own")).drop("own")
 
-    stuffed = posts["social"] & (matches.cashtags > rules.settings.max_cashtags)
+    stuffed = (posts["channel"] == "social") & (matches.cashtags > rules.settings.max_cashtags)
     by_others = pairs["post"].unique()
     kept = by_others.filter(~stuffed.gather(by_others))
     dropped["no_ticker"] = posts.height - matched

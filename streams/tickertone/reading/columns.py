@@ -29,7 +29,8 @@ POST_SCHEMA = pl.Schema(
         "author_posts": pl.Int64(),
         "original_id": pl.String(),
         "tickers": pl.String(),
-        "social": pl.Boolean(),
+        "channel": pl.String(),
+        "forum": pl.String(),
     }
 )
 ROW_SCHEMA = {name: POST_SCHEMA.get(name, pl.String()) for name in Row.__struct_fields__}
@@ -48,6 +49,8 @@ class Reject(NamedTuple):
     record: int
     reason: Reason
     detail: str
+    entry: bytes | None = None
+    """The bytes of that entry, where the record holds several."""
 
 
 @dataclass
@@ -56,6 +59,7 @@ class Decoded:
 
     posts: pl.DataFrame
     deletes: pl.DataFrame
+    """`source`, with the `post_id` of a deleted post or the `author` of a deleted account."""
     rejects: list[Reject]
 
 
@@ -84,6 +88,7 @@ def to_columns(rows: Sequence[Row], skips: Sequence[Skip], settings: ReadingSett
         frame = frame.filter(pl.col("fault").is_null())
     withdrawn = [skip.deletes for skip in skips if skip.deletes]
     deletes = _without_nul(pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row")).filter(USABLE_ID)
+    deletes = deletes.with_columns(author=pl.lit(None, pl.String))
     return Decoded(frame.select(POST_SCHEMA.names()), deletes, sorted(rejects))
 
 

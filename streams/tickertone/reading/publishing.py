@@ -37,7 +37,7 @@ def portable(records: list[bytes], settings: ReadingSettings) -> list[bytes]:
             source=row["source"],
             author_followers=row["author_followers"],
             author_posts=row["author_posts"],
-            news=not row["social"],
+            news=row["channel"] == "news",
         )
         entries[row["record"]].append(encode(post))
     for reject in meant.rejects:

@@ -15,7 +15,9 @@ from tickertone.tickers.symbols import canonical
 
 PAIR = ["row", "symbol"]
 OPTIONAL = pl.Schema(
-    dict.fromkeys(("target", "tickers", "author", "handle"), pl.String())
+    dict.fromkeys(
+        ("target", "tickers", "author", "handle", "source", "channel", "forum"), pl.String()
+    )
     | {"posted_at": pl.Datetime("us", "UTC")}
 )
 
@@ -84,7 +86,7 @@ class Watchlist:
         counts = pl.zeros(posts.height, pl.UInt32, eager=True)
         counts.scatter(counted["value"], counted["len"])
         if skip_stuffed_over:
-            stuffed = posts["social"] & (counts > skip_stuffed_over)
+            stuffed = (posts["channel"] == "social") & (counts > skip_stuffed_over)
             texts, cashtags = texts.set(stuffed, ""), cashtags.filter(~stuffed[cashtags["row"]])
         tagged = respell_cashtags(texts, cashtags)
 

@@ -24,7 +24,8 @@ class Row(Struct, gc=False):
     author_posts: int | None = None
     original_id: str | None = None
     tickers: str | None = None
-    social: bool = True
+    channel: str = "social"
+    forum: str | None = None
     record: int = 0
 
 

@@ -47,7 +47,7 @@ class Post(Format, omit_defaults=True):
             self.author_posts,
             None,
             ",".join(tickers) if tickers else None,
-            not self.news,
+            "news" if self.news else "social",
         )
         return (row,)
 
