@@ -1,6 +1,7 @@
 """The log of a long-running command: a line an event, and never a record's contents."""
 
 import logging
+import re
 import time
 import traceback
 from datetime import UTC, datetime
@@ -11,7 +12,9 @@ import orjson
 from tickertone.errors import TickertoneError
 
 REPEAT_AFTER = 60  # Seconds before a library may say the same thing again.
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 LEVELS = {
+    "httpx": logging.WARNING,  # It logs whole URLs, which may hold tokens.
     "tickertone": logging.INFO,
     "aiokafka": logging.ERROR,
     "aiokafka.consumer.fetcher": logging.INFO,  # Says when retention has deleted unread records.
@@ -30,6 +33,16 @@ def start_logging(log_format: str) -> None:
     logging.getLogger("kafka").propagate = False  # Its failures are raised too.
     for name, level in LEVELS.items():
         logging.getLogger(name).setLevel(level)
+
+
+def printable(said: object) -> str:
+    """Shorten what a server said to one line of ASCII, fit for a log."""
+    return re.sub(r"[^!-~]+", " ", str(said))[:400].strip()
+
+
+def plain(text: str) -> str:
+    """Replace the control characters that a terminal would act on with spaces."""
+    return CONTROL.sub(" ", text)
 
 
 def describe(error: BaseException) -> str:
@@ -53,7 +66,7 @@ class _Lines(logging.Formatter):
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "message": " ".join(message.split()),
+            "message": " ".join(plain(message).split()),
         }
         if self._as_json:
             extra = getattr(record, "fields", {})

@@ -9,7 +9,7 @@ from tickertone.feeds.source import Context
 
 
 def drive(source, waits, saved=None):
-    """The records, places and pauses of a source that is stopped at its `waits`th pause."""
+    """The records, cursors and pauses of a source that is stopped at its `waits`th pause."""
     pauses = []
 
     def wait(seconds):
@@ -18,7 +18,7 @@ def drive(source, waits, saved=None):
 
     deliveries = list(source(Context(lambda key: saved, wait)))
     records = [json.loads(record) for each in deliveries for record in each.records]
-    return records, [each.place for each in deliveries], pauses
+    return records, [each.cursor for each in deliveries], pauses
 
 
 def query(sql, db="live.db"):

@@ -8,18 +8,18 @@ from tickertone.feeds.bluesky import jetstream
 
 
 def listen(jet, waits):
-    records, places, pauses = drive(partial(jetstream, jet.url), waits + 1)
-    return [int(record["commit"]["rkey"]) for record in records], places, pauses[1:]
+    records, cursors, pauses = drive(partial(jetstream, jet.url), waits + 1)
+    return [int(record["commit"]["rkey"]) for record in records], cursors, pauses[1:]
 
 
 def test_a_disconnect_or_silence_leaves_no_gap(jet, monkeypatch):
     monkeypatch.setattr("tickertone.feeds.bluesky.SILENCE", 1)
     jet.events, jet.faults = [event(number) for number in range(1, 6)], [2, None, 1]
 
-    numbers, places, _ = listen(jet, 3)
+    numbers, cursors, _ = listen(jet, 3)
 
     assert numbers == [1, 2, 2, 3, 4, 5, 5]
-    assert places == [event(number)["time_us"] for number in numbers]
+    assert cursors == [event(number)["time_us"] for number in numbers]
     assert [each.get("cursor") for each in jet.queries] == [
         None,
         str(event(2)["time_us"] - 5_000_000),

@@ -51,23 +51,23 @@ def test_kafka_gets_each_item_once_with_no_database(cli, site, topic, to_kafka):
     assert not list(Path().glob("*.db"))
 
 
-def test_what_kafka_did_not_confirm_is_sent_again_before_the_place_is_saved(
+def test_what_kafka_did_not_confirm_is_sent_again_before_the_cursor_is_saved(
     cli, site, topic, to_kafka, monkeypatch
 ):
     from tickertone.broker import Publisher
 
-    flush, places = Publisher.flush, []
+    flush, cursors = Publisher.flush, []
 
     def unconfirmed_twice(publisher):
         flush(publisher)
-        places.append(list(Path("state").rglob("*.json")))
-        if len(places) < 3:
+        cursors.append(list(Path("state").rglob("*.json")))
+        if len(cursors) < 3:
             raise TickertoneError("no confirmation")
 
     monkeypatch.setattr(Publisher, "flush", unconfirmed_twice)
     said = cli("listen", "rss", site.add("/feed", rss(1)), "--once", *to_kafka).stderr
 
-    assert places[:3] == [[], [], []]
+    assert cursors[:3] == [[], [], []]
     assert published(topic) == ["n1"] * 3
     assert "will keep trying: no confirmation" in said
 
@@ -126,7 +126,7 @@ def test_a_database_that_drops_its_connections_loses_nothing(postgres_url):
     assert run_sql(postgres_url, "SELECT count(*) FROM mentions") == [(3,)]
 
 
-def test_a_place_is_not_saved_when_its_records_are_not(cli, site, monkeypatch):
+def test_a_cursor_is_not_saved_when_its_records_are_not(cli, site, monkeypatch):
     failures = [DatabaseUnavailable("away"), TickertoneError("permission denied")]
 
     def refuse(ingest, batch):
@@ -163,7 +163,7 @@ def stop_during_an_outage(start, x, flags, begin_outage):
     return log
 
 
-def test_a_stop_while_kafka_is_down_is_clean_and_saves_no_place(start, x, monkeypatch):
+def test_a_stop_while_kafka_is_down_is_clean_and_saves_no_cursor(start, x, monkeypatch):
     monkeypatch.setenv("TICKERTONE_KAFKA_CONNECT_TIMEOUT", "60")
     with own_kafka() as kafka:
         flags = ["--brokers", kafka.address]
@@ -197,11 +197,11 @@ def test_a_full_outbox_holds_the_feed_back(tmp_path, monkeypatch):
 
     threading.Thread(target=feed, daemon=True).start()
     while batch := outbox.peek():
-        got.append([each.place for each in batch])
+        got.append([each.cursor for each in batch])
         outbox.confirm(len(batch))
 
     assert max(map(len, got)) <= 3
-    assert [place for batch in got for place in batch] == list(range(100))
+    assert [cursor for batch in got for cursor in batch] == list(range(100))
 
 
 def test_extra_jobs_run_beside_the_feed():

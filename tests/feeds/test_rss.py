@@ -9,7 +9,6 @@ from tests.feeds.servers import HANG, Reply, rss
 from tests.support.workers import eventually
 from tickertone.errors import TickertoneError
 from tickertone.feeds.rss import Feed
-from tickertone.feeds.source import retry_after
 from tickertone.feeds.web import Web
 from tickertone.settings import Settings
 
@@ -99,11 +98,6 @@ def test_retry_after_lengthens_the_pause(site):
     url = site.add("/feed", Reply(503, [], {"Retry-After": formatdate(time.time() + 7200)}))
 
     assert poll(url, 1)[1] == [pytest.approx(7200, abs=100)]
-    assert [retry_after({"Retry-After": each}) for each in ("soon", "-5", "9" * 30)] == [
-        0,
-        0,
-        86400,
-    ]
 
 
 def test_failing_feeds_are_named_without_their_keys_and_stop_no_other(cli, site):

@@ -12,8 +12,10 @@ from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import USER_AGENT, Context, Delivery, may_pass, printable, retry_after
+from tickertone.feeds.source import Context, Delivery
+from tickertone.logs import printable
 from tickertone.reading.formats.bluesky import POSTS, Event
+from tickertone.reading.http import USER_AGENT, may_pass, retry_after
 from tickertone.reading.streams import without_secrets
 
 log = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ MAX_EVENT_BYTES = 1_000_000
 
 
 def jetstream(url: str, context: Context) -> Iterator[Delivery]:
-    """At least once: the place is the server's time of the newest event, in microseconds."""
+    """At least once: the cursor is the server's time of the newest event, in microseconds."""
     try:
         parse_uri(url)
     except InvalidURI, ValueError:

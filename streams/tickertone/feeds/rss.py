@@ -11,10 +11,12 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import Context, Delivery, printable, retry_after
+from tickertone.feeds.source import Context, Delivery
 from tickertone.feeds.web import Web, host_of
+from tickertone.logs import printable
 from tickertone.reading.fetching import Fetched, FetchError
 from tickertone.reading.formats.base import joined
+from tickertone.reading.http import retry_after
 from tickertone.reading.news import feed_posts
 from tickertone.reading.rows import post_lines
 from tickertone.reading.streams import without_secrets
@@ -26,7 +28,7 @@ LONGEST_PAUSE = 3600
 REMEMBERED = 1000  # Items kept in mind after they have left the feed, in case they come back.
 
 
-class Place(msgspec.Struct):
+class Cursor(msgspec.Struct):
     moved_to: str | None = None
     etag: str | None = None
     modified: str | None = None
@@ -49,11 +51,11 @@ class Feed:
         self.web.check(self.url)
         self._key = f"rss-{xxh3_64_hexdigest(self.url.encode())}"  # The address may hold a secret.
         self._name = without_secrets(self.url)
-        self._place = Place()
+        self._cursor = Cursor()
 
     def __call__(self, context: Context) -> Iterator[Delivery]:
         if not self.afresh:
-            self._place = msgspec.convert(context.saved(self._key) or {}, Place)
+            self._cursor = msgspec.convert(context.saved(self._key) or {}, Cursor)
         every = pause = self.settings.feeds.rss_every
         while True:
             try:
@@ -64,56 +66,56 @@ class Feed:
                 cause = printable(error) if expected else f"{self._name}: {type(error).__name__}"
                 if not self.once:
                     log.warning("%s", cause)
-                if self.once or self._place.gone:
+                if self.once or self._cursor.gone:
                     raise TickertoneError(cause) from error
                 pause = max(min(2 * pause, LONGEST_PAUSE), every)
-            if self.once or context.wait(max(pause, self._place.not_before - time.time())):
+            if self.once or context.wait(max(pause, self._cursor.not_before - time.time())):
                 return
 
     def _poll(self) -> Iterator[Delivery]:
-        place = self._place
-        if place.gone:
+        cursor = self._cursor
+        if cursor.gone:
             raise TickertoneError(f"{self._name} is gone (410); pass --afresh to ask again")
-        if (left := place.not_before - time.time()) > 0.1:
+        if (left := cursor.not_before - time.time()) > 0.1:
             raise TickertoneError(f"{self._name} has asked for a pause of {left:.0f} s more")
         address = self._address
         typed = host_of(address) == host_of(self.url)  # A redirect earns no trust by being saved.
         try:
-            reply = self.web.get(address, typed=typed, etag=place.etag, modified=place.modified)
+            reply = self.web.get(address, typed=typed, etag=cursor.etag, modified=cursor.modified)
         except FetchError as error:
-            place.gone = error.status == 410
-            place.not_before = time.time() + retry_after(error.headers)
+            cursor.gone = error.status == 410
+            cursor.not_before = time.time() + retry_after(error.headers)
             yield self._delivery([])
             raise
         if reply.status != 304:
             yield from self._new_items(reply.body)
             # Only now, or a restart would be told that nothing is new.
-            place.etag, place.modified = _ascii(reply, "ETag"), _ascii(reply, "Last-Modified")
+            cursor.etag, cursor.modified = _ascii(reply, "ETag"), _ascii(reply, "Last-Modified")
         if reply.moved_to:
             log.info("%s has moved to %s", self._name, without_secrets(reply.moved_to))
-            place.moved_to = reply.moved_to
+            cursor.moved_to = reply.moved_to
         yield self._delivery([])
 
     def _new_items(self, body: bytes) -> Iterator[Delivery]:
-        place, (posts, fault) = self._place, feed_posts(body)
+        cursor, (posts, fault) = self._cursor, feed_posts(body)
         marks = [xxh3_64_hexdigest(msgspec.json.encode([each.id, each.text])) for each in posts]
         lines = list(post_lines(posts, self.settings.reading))
-        seen = set(place.seen)
+        seen = set(cursor.seen)
         new = {mark: at for at, mark in enumerate(marks) if mark not in seen}
         if new and self.settings.feeds.rss_full_text:
             entries = feedparser.parse(io.BytesIO(body)).entries
             for mark, at in new.items():
                 record = self._with_article(lines[at], entries[at].get("link"))
-                place.seen += (mark,)
+                cursor.seen += (mark,)
                 yield self._delivery([record])
         elif new:
-            place.seen += tuple(new)
+            cursor.seen += tuple(new)
             yield self._delivery([lines[at] for at in new.values()])
         if fault:
             raise TickertoneError(f"{self._name}: {fault}")
         listed = set(marks)
-        earlier = [mark for mark in place.seen if mark not in listed]
-        place.seen = (*earlier[-REMEMBERED:], *listed)
+        earlier = [mark for mark in cursor.seen if mark not in listed]
+        cursor.seen = (*earlier[-REMEMBERED:], *listed)
 
     def _with_article(self, line: bytes, link: str | None) -> bytes:
         """The record with its article after its title, if the article can be had."""
@@ -125,10 +127,10 @@ class Feed:
 
     @property
     def _address(self) -> str:
-        return self._place.moved_to or self.url
+        return self._cursor.moved_to or self.url
 
     def _delivery(self, records: list[bytes]) -> Delivery:
-        return Delivery(records, self._key, msgspec.structs.asdict(self._place))
+        return Delivery(records, self._key, msgspec.structs.asdict(self._cursor))
 
 
 def _ascii(reply: Fetched, header: str) -> str | None:

@@ -92,7 +92,7 @@ class Relay:
 
     def _write_all(self, sources: Sequence[Source]) -> None:
         try:
-            for deliveries in self._outbox.shelved():  # First, for they hold the newest places.
+            for deliveries in self._outbox.shelved():  # First, for they hold the newest cursors.
                 self._write(deliveries)
             self._start(partial(self._read_all, sources))
             while deliveries := self._outbox.peek():
@@ -111,7 +111,7 @@ class Relay:
             retry=retry_if_exception_type(self._sink.outage),
             wait=wait_exponential(0.25, max=GRACE / 2),
             before_sleep=_log_outage,
-        )(self._sink.write, records, {each.key: each.place for each in deliveries})
+        )(self._sink.write, records, {each.key: each.cursor for each in deliveries})
 
 
 def _log_outage(state: RetryCallState) -> None:

@@ -1,4 +1,4 @@
-"""Where records go, and where each feed's place is kept."""
+"""Where records go, and where each feed's cursor is kept."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -31,8 +31,8 @@ class Sink(Protocol):
 
     def saved(self, key: str) -> Any: ...
 
-    def write(self, records: list[bytes], places: Mapping[str, Any]) -> None:
-        """Make the records durable, and only then the places. Safe to repeat."""
+    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
+        """Make the records durable, and only then the cursors. Safe to repeat."""
 
     def finish(self) -> None: ...
 
@@ -51,7 +51,7 @@ def open_sink(settings: Settings, feed: str, jobs: Jobs) -> Iterator[Sink]:
 
 
 class DatabaseSink:
-    """Places are kept in the database, so a new database starts afresh."""
+    """Cursors are kept in the database, so a new database starts afresh."""
 
     outage: type[Exception] = DatabaseUnavailable
 
@@ -64,13 +64,13 @@ class DatabaseSink:
         with self._ingest.db.read() as tx:
             return get_state(tx, f"feed {key}")
 
-    def write(self, records: list[bytes], places: Mapping[str, Any]) -> None:
+    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
         summary = Summary()
         if records:
             summary = self._ingest.store(self._ingest.prepare(records, lambda _: self._feed))
         with self._ingest.db.write() as tx:
-            for key, place in places.items():
-                put_state(tx, f"feed {key}", place)
+            for key, cursor in cursors.items():
+                put_state(tx, f"feed {key}", cursor)
         self._summary += summary
 
     def finish(self) -> None:
@@ -81,7 +81,7 @@ class DatabaseSink:
 
 
 class KafkaSink:
-    """Places are kept in files, apart for each cluster and topic."""
+    """Cursors are kept in files, apart for each cluster and topic."""
 
     outage: type[Exception] = TickertoneError
 
@@ -96,12 +96,12 @@ class KafkaSink:
         path = self.folder / f"{key}.json"
         return read_whole(path, msgspec.json.decode) if path.exists() else None
 
-    def write(self, records: list[bytes], places: Mapping[str, Any]) -> None:
+    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
         if oversized := self._publisher.send(records):
             log.warning("left out %d records of over %d bytes", len(oversized), MAX_RECORD_BYTES)
         self._publisher.flush()
-        for key, place in places.items():
-            write_whole(self.folder / f"{key}.json", msgspec.json.encode(place))
+        for key, cursor in cursors.items():
+            write_whole(self.folder / f"{key}.json", msgspec.json.encode(cursor))
 
     def finish(self) -> None:
         """Workers do the rest."""

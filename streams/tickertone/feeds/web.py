@@ -9,9 +9,10 @@ from urllib.parse import urljoin
 import httpx
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import USER_AGENT, printable, retry_after
+from tickertone.logs import printable
 from tickertone.reading import parse_article
 from tickertone.reading.fetching import Fetched, FetchError, fetch
+from tickertone.reading.http import USER_AGENT, retry_after
 from tickertone.reading.streams import without_secrets
 
 log = logging.getLogger(__name__)

@@ -19,7 +19,7 @@ CONNECTS_PER_WINDOW = 50
 
 
 def x_stream(api: Api, rules: Mapping[str, str], cap: int, context: Context) -> Iterator[Delivery]:
-    """X has no cursor. The place is the day's count of posts, so a restart does not renew `cap`."""
+    """X has no cursor. The cursor is the day's count of posts, so a restart does not renew `cap`."""
     counts: dict[str, int] = context.saved(KEY) or {}
     count = counts.get(_today(), 0)
     log.info("X charges per post: %d of today's cap of %d are used", count, cap)

@@ -10,7 +10,8 @@ import httpx
 import msgspec
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import USER_AGENT, may_pass, printable, retry_after
+from tickertone.logs import printable
+from tickertone.reading.http import USER_AGENT, may_pass, retry_after
 from tickertone.settings.feeds import FeedSettings
 
 TOKEN_VARIABLE = "TICKERTONE_FEEDS_X_BEARER_TOKEN"
