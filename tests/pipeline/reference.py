@@ -1,9 +1,9 @@
-"""The definitions in docs/concepts.md, written as plainly and slowly as they read."""
+"""The definitions in docs/concepts.md and docs/z.md, written as plainly and slowly as they read."""
 
 import re
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
-from math import log, sqrt
+from datetime import datetime, timedelta
+from math import copysign, log, sqrt
 from statistics import fmean, stdev
 
 from tickertone.scorers.bing import word_list
@@ -25,45 +25,56 @@ def mentions(posts):
     return [(key[0], at, date_only, score) for key, (at, _, date_only, score) in kept.items()]
 
 
-def z_scores(scores, baseline):
+def z_scores(scores, baseline, prior_mean=0.1, prior_sd=0.85, prior_rho=0.02):
+    """(post_z, z) of a bucket's scores, given the scores of each baseline bucket."""
     everything = [score for bucket in baseline for score in bucket]
     n, N, k = len(scores), len(everything), len(baseline)
-    if N < 30 or k < 10 or stdev(everything) == 0:
-        return None, None
-    mu, sigma, rho = fmean(everything), stdev(everything), 0
-    if k < N:
-        msb = sum(len(bucket) * (fmean(bucket) - mu) ** 2 for bucket in baseline) / (k - 1)
-        msw = ((N - 1) * sigma**2 - (k - 1) * msb) / (N - k)
-        n0 = (N - sum(len(bucket) ** 2 for bucket in baseline) / N) / (k - 1)
-        rho = min(1, max(0, (msb - msw) / (msb + (n0 - 1) * msw)))
-    post_z = (fmean(scores) - mu) / sigma
-    return post_z, post_z * sqrt(n / (1 + (n - 1) * rho))
+    mu = (sum(everything) + 20 * prior_mean) / (N + 20)
+    deviations = sum((score - mu) ** 2 for score in everything)
+    variance = (deviations + 20 * (prior_sd**2 + (prior_mean - mu) ** 2)) / (N + 20)
+    within = sum((score - fmean(bucket)) ** 2 for bucket in baseline for score in bucket)
+    rho = 1 - (within / variance + 300 * (1 - prior_rho)) / (N - k + 300)
+    rho = max(rho, prior_rho / max(k, 1) ** 2)
+    pairs = sum(len(bucket) * (len(bucket) - 1) for bucket in baseline)
+    error = (1 + (n - 1) * rho) / n + (N + 20 + rho * pairs) / (N + 20) ** 2
+    post_z = (fmean(scores) - mu) / sqrt(variance)
+    t = post_z / sqrt(error)
+    excess = abs(t) - 2
+    return post_z, t if excess <= 0 else copysign(2 + excess / (1 + 2 * excess / n**2), t)
 
 
-def sentiment(posts, resolution):
+def volume_z(posts, earlier_posts, baseline_days=20):
+    """`earlier_posts` has a count for each baseline day since the series' first recent post."""
+    if 2 * len(earlier_posts) < baseline_days:
+        return None
+    levels = [log(1 + count) for count in earlier_posts]
+    return (log(1 + posts) - fmean(levels)) / max(stdev(levels), 0.5)
+
+
+def sentiment(posts, resolution, baseline_days=20):
     """{(ticker, bucket): (posts, positive, negative, mean, post_z, z, volume_z)}"""
-    buckets, first_seen, rows = defaultdict(dict), {}, {}
+    buckets, rows = defaultdict(dict), {}
     for ticker, at, date_only, score in sorted(mentions(posts)):
-        first_seen.setdefault(ticker, at.date())
         if resolution == "1d" or not date_only:
             start = at.replace(hour=at.hour if resolution == "1h" else 0, minute=0, second=0)
             buckets[ticker].setdefault(start, []).append(max(-3, min(3, score)))
     for ticker, series in buckets.items():
         for start, scores in series.items():
-            earliest = datetime.combine(start.date() - timedelta(20), datetime.min.time(), UTC)
-            baseline = [bucket for at, bucket in series.items() if earliest <= at < start]
-            same_time = [start - timedelta(days) for days in range(1, 21)]
-            levels = [
-                log(1 + len(series.get(at, [])))
-                for at in same_time
-                if at.date() >= first_seen[ticker]
+            ages = {at: (start.date() - at.date()).days for at in series if at < start}
+            baseline = [series[at] for at, age in ages.items() if age <= baseline_days]
+            known = max((age for age in ages.values() if age <= 2 * baseline_days), default=0)
+            same_time = [
+                len(series.get(start - timedelta(age), []))
+                for age in range(1, min(known, baseline_days) + 1)
             ]
-            volume_z = None
-            if len(levels) >= 10:
-                volume_z = (log(1 + len(scores)) - fmean(levels)) / max(stdev(levels), 0.5)
-            positive, negative = sum(s > 0 for s in scores), sum(s < 0 for s in scores)
-            counts = len(scores), positive, negative
-            rows[ticker, start] = *counts, fmean(scores), *z_scores(scores, baseline), volume_z
+            rows[ticker, start] = (
+                len(scores),
+                sum(score > 0 for score in scores),
+                sum(score < 0 for score in scores),
+                fmean(scores),
+                *z_scores(scores, baseline),
+                volume_z(len(scores), same_time, baseline_days),
+            )
     return rows
 
 

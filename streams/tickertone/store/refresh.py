@@ -19,7 +19,7 @@ from tickertone.store.state import get_state
 from tickertone.store.transaction import Columns, Transaction
 
 BUCKETS_AT_ONCE = 100_000
-LOOK_BACK_FOR_SESSIONS = timedelta(days=90)  # Holds 20 trading days even across a long closure.
+LOOK_BACK_FOR_SESSIONS = timedelta(days=120)  # Holds 40 trading days even across a long closure.
 
 DIRTY = f"""
 SELECT d.ticker, d.scorer, s.exchange, d.since, d.marks, d.last_mark,
@@ -97,7 +97,7 @@ def _windows(series: pl.DataFrame, resolutions: list[str]) -> pl.DataFrame:
             *SERIES,
             resolution=pl.lit(resolution),
             start=pl.col("since").cast(TIME)
-            - (LOOK_BACK_FOR_SESSIONS if resolution == CLOSE else timedelta(days=BASELINE_DAYS)),
+            - (LOOK_BACK_FOR_SESSIONS if resolution == CLOSE else timedelta(2 * BASELINE_DAYS)),
         )
         for resolution in resolutions
     )
@@ -105,7 +105,7 @@ def _windows(series: pl.DataFrame, resolutions: list[str]) -> pl.DataFrame:
 
 def _changed_z(buckets: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
     rows = buckets.join(series.select(*SERIES, "since", "first"), on=SERIES).with_columns(
-        pl.col(Z).name.prefix("old_"), first_day=pl.col("first").dt.epoch("d")
+        pl.col(Z).name.prefix("old_")
     )
     is_session = pl.col("resolution") == CLOSE
     date = pl.col("bucket").dt.date()
