@@ -6,14 +6,9 @@ from importlib.resources import files
 from math import cos, hypot, pi, sin
 
 from tickertone.calls.analysis import Analysis, Argument, Exchange
+from tickertone.calls.labels import SCORES, TERMS
 
 Point = tuple[float, float]
-SCORES = {
-    "global_tone": ("Global", "every paragraph of the Q&amp;A"),
-    "majority_tone": ("Analysts’ majority", "the winning questions"),
-    "weighted_tone": ("Weighted majority", "each divided by its answers"),
-    "baseline_tone": ("Baseline", "the whole call"),
-}
 NODE = 13
 ARROWS = "".join(
     f'<marker id="{kind}" viewBox="0 0 6 6" refX="4" refY="3" markerWidth="7" markerHeight="7"'
@@ -22,8 +17,8 @@ ARROWS = "".join(
 )
 LEGEND = """<p class="legend">Each question (square) is joined both ways to its answers (circles).
 An arrow carries its source’s tone: <b class="up">dashed support</b>, <b class="down">solid
-attack</b>, or <b class="flat">none</b>. A node is <b class="up">accepted</b> or
-<b class="down">rejected</b> by its degree. Choose a node to read it.</p>"""
+attack</b>, or <b class="flat">none</b>. A node’s colour is the sign of its degree:
+<b class="up">winning</b> or <b class="down">losing</b>. Choose a node to read it.</p>"""
 
 
 def render_page(calls: Sequence[tuple[str, Analysis]], tones: str) -> str:
@@ -54,8 +49,9 @@ def _call(anchor: str, title: str, analysis: Analysis, tones: str) -> str:
         f"tones: {tones}",
     )
     cards = "".join(
-        f"<div><dt>{label}</dt><dd>{_number(analysis.scores[name], 3)}</dd><dd>{of}</dd></div>"
-        for name, (label, of) in SCORES.items()
+        f"<div><dt>{escape(label)}</dt><dd>{_number(analysis.scores[name], 3)}</dd>"
+        f"<dd>{escape(meaning)}</dd></div>"
+        for name, (label, meaning) in SCORES.items()
     )
     stars = "".join(_star(anchor, each) for each in analysis.exchanges)
     text = "".join(
@@ -65,7 +61,7 @@ def _call(anchor: str, title: str, analysis: Analysis, tones: str) -> str:
     )
     return f"""<article id="{anchor}"><h1>{title}</h1>
 <p class="facts">{escape(" · ".join(str(fact) for fact in facts if fact))}</p>
-<dl class="scores">{cards}</dl>
+<dl class="scores">{cards}</dl><p class="legend">{TERMS}</p>
 <h2>Argumentation graph</h2>{LEGEND}<div class="graph">{stars}</div>
 <h2>Questions and answers</h2>{text}</article>"""
 
@@ -74,8 +70,8 @@ def _star(anchor: str, exchange: Exchange) -> str:
     question, count = exchange.question, len(exchange.answers)
     radius = max(52, 5 * count)
     edges, nodes = "", _node(anchor, question, (0, 0))
-    for place, answer in enumerate(exchange.answers):
-        angle = 2 * pi * place / count - pi / 4
+    for index, answer in enumerate(exchange.answers):
+        angle = 2 * pi * index / count - pi / 4
         at = (radius * cos(angle), radius * sin(angle))
         edges += _edge(question, (0, 0), at) + _edge(answer, at, (0, 0))
         nodes += _node(anchor, answer, at)

@@ -28,7 +28,7 @@ SEED = 0
 def fit_predict(
     classifier: str, feature_set: str, train: Sequence[Example], calls: Sequence[Features]
 ) -> list[int]:
-    """Fit on standardised features, and give each of `calls` its place in `CLASSES`."""
+    """Fit on standardised features, and give each of `calls` its index in `CLASSES`."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler

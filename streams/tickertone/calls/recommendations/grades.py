@@ -33,7 +33,7 @@ _RANKS = {
 
 
 def rank_of(grade: str) -> int | None:
-    """The grade's place in `CLASSES`, or None if it is unknown.
+    """The grade's index in `CLASSES`, or None if it is unknown.
 
     >>> [CLASSES[rank_of(each)] for each in ("Top Pick", "Sector Outperform", "Equal-Weight")]
     ['strong buy', 'buy', 'hold']

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
-from textwrap import shorten
+from textwrap import fill, shorten
 from typing import Any
 
 import click
 
+from tickertone.calls.labels import SCORES, TERMS, without_pleasantries
 from tickertone.cli import call_batch, options
 from tickertone.cli.output import note, plain, print_json, print_table
 from tickertone.settings import Settings
 
 SHOWN = 5
 EXCERPT = 160
+WIDTH = 80
 
 
 @click.command()
@@ -77,16 +79,17 @@ def call(
 
 def _print(result: dict[str, Any]) -> None:
     click.secho(plain(result["title"] or result["file"]), bold=True)
-    columns = ("ticker", "day", "tones", "questions", "answers")
-    scores = ("global", "majority", "weighted", "baseline")
-    row = [result[name] for name in columns] + [result[f"{name}_tone"] for name in scores]
-    print_table(columns + scores, [row])
+    facts = ("ticker", "day", "tones", "questions", "answers")
+    print_table(facts, [[result[name] for name in facts]])
+    scores = [(label, result[name], meaning) for name, (label, meaning) in SCORES.items()]
+    print_table(("score", "value", "meaning"), scores)
+    click.echo(f"{fill(TERMS, WIDTH)}\n")
     for side in ("winning", "losing"):
-        questions = result[side]
-        more = f" (first {SHOWN}; --json has all)" if len(questions) > SHOWN else ""
-        click.secho(f"{side.capitalize()} questions: {len(questions)}{more}", bold=True)
-        for each in questions[:SHOWN]:
+        total, shown = len(result[side]), without_pleasantries(result[side])[:SHOWN]
+        more = f" ({len(shown)} shown; --json has all)" if len(shown) < total else ""
+        click.secho(f"{side.capitalize()} questions: {total}{more}", bold=True)
+        for each in shown:
             speaker = ", ".join(filter(None, (each["speaker"], each["title"])))
-            click.echo(plain(f"  {each['degree']:+.2f}  {each['id']:<4} {speaker}"))
-            click.echo(plain(f"{'':14}{shorten(each['text'], EXCERPT, placeholder=' …')}"))
+            click.echo(plain(f"  degree {each['degree']:+.2f}  {each['id']:<4} {speaker}"))
+            click.echo(plain(f"    {shorten(each['text'], EXCERPT, placeholder=' …')}"))
         click.echo()
