@@ -1,8 +1,10 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
+VENV := .venv/python-$(VERSION)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint generate faults bench constraints
+.PHONY: demo test lint generate faults bench constraints passwords
 
 demo: .venv/base ## The whole job on generated data
 	$(BIN)/tickertone demo
@@ -28,14 +30,24 @@ bench: .venv/bench ## Time tickertone beside its peers
 constraints: .venv/dev ## Pin what is installed
 	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed")'
-	$(PYTHON) -m venv .venv
+passwords: ## Add the random passwords that Docker Compose needs to .env
+	@umask 077; for name in POSTGRES READER GRAFANA; do \
+		grep -qs "^$${name}_PASSWORD=" .env || \
+		printf '\n%s_PASSWORD=%s\n' $$name $$(od -An -N18 -tx1 /dev/urandom | tr -d ' \n') >> .env; \
+	done
 
-.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+# An environment of another version is replaced.
+$(VENV):
+	@if $(PYTHON) -c '' 2>/dev/null; then $(PYTHON) -m venv --clear .venv; \
+	elif command -v uv >/dev/null; then uv venv --quiet --clear --seed --python $(VERSION) .venv; \
+	else echo "Python $(VERSION) is needed: install it, or uv (pipx install uv), which fetches it." >&2; \
+		exit 1; fi
+	@touch $@
+
+.venv/base: pyproject.toml constraints.txt $(VENV)
 	$(INSTALL) . && touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/dev: pyproject.toml constraints.txt $(VENV)
 	$(INSTALL) '.[dev,finbert,lm,yahoo]' && touch $@
 
 .venv/bench: .venv/dev

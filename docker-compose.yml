@@ -7,14 +7,14 @@ x-tickertone: &tickertone
   restart: unless-stopped
   environment: &environment
     TICKERTONE_DB: postgresql://tickertone@postgres/tickertone
-    PGPASSWORD: &password ${POSTGRES_PASSWORD:-tickertone}
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:?run make passwords}
     TICKERTONE_KAFKA_BROKERS: kafka:19092
     TICKERTONE_WORKER_HOST: 0.0.0.0 # Reachable from the other containers; no port is published.
     TICKERTONE_WORKER_PORT: 9464
 
 services:
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
@@ -40,13 +40,18 @@ services:
       start_period: 60s
 
   postgres:
-    image: postgres:17
+    image: postgres:18
     restart: unless-stopped
+    entrypoint: sh /upgrade-postgres.sh start docker-entrypoint.sh
     command: postgres -c shared_buffers=512MB -c max_wal_size=4GB
     shm_size: 256mb
     ports: ["127.0.0.1:${POSTGRES_PORT:-5432}:5432"]
-    volumes: ["postgres:/var/lib/postgresql/data"]
-    environment:
+    volumes:
+      - postgres-18:/var/lib/postgresql
+      - postgres:/postgres-17:ro
+      - &script ./db/upgrade-postgres.sh:/upgrade-postgres.sh:ro
+    environment: &postgres
+      OLD_DATA: /postgres-17
       POSTGRES_USER: tickertone
       POSTGRES_PASSWORD: *password
     healthcheck:
@@ -80,12 +85,12 @@ services:
     restart: "no"
     environment:
       <<: *environment
-      TICKERTONE_READER_PASSWORD: &reader_password ${READER_PASSWORD:-tickertone}
+      TICKERTONE_READER_PASSWORD: &reader_password ${READER_PASSWORD:?run make passwords}
     depends_on:
       postgres: { condition: service_healthy }
 
   grafana: # docker compose --profile grafana up --detach
-    image: grafana/grafana:12.2.0
+    image: grafana/grafana:13.3.1
     profiles: [grafana]
     restart: unless-stopped
     ports: ["127.0.0.1:3000:3000"]
@@ -94,11 +99,29 @@ services:
       - ./db/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./db/grafana/dashboards:/etc/grafana/dashboards:ro
     environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run make passwords}
       TICKERTONE_READER_PASSWORD: *reader_password
     depends_on:
       reader: { condition: service_completed_successfully }
 
+  dump-17: # This and the next move a database from Postgres 17. See CHANGELOG.md.
+    image: postgres:17
+    profiles: [upgrade]
+    user: postgres
+    entrypoint: sh /upgrade-postgres.sh dump
+    volumes: ["postgres:/postgres-17", *script]
+    environment: *postgres
+
+  restore-18:
+    image: postgres:18
+    profiles: [upgrade]
+    user: postgres
+    entrypoint: sh /upgrade-postgres.sh restore
+    volumes: ["postgres-18:/var/lib/postgresql", *script]
+    environment: *postgres
+
 volumes:
   grafana:
   kafka:
-  postgres:
+  postgres: # Postgres 17's, which is never deleted.
+  postgres-18:

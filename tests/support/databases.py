@@ -37,15 +37,15 @@ def postgres_binaries():
 class Postgres:
     """A server on a free loopback port. Keywords are its settings, such as `fsync="off"`."""
 
-    def __init__(self, **settings):
-        self.binaries = postgres_binaries() or pytest.skip(MISSING)
+    def __init__(self, binaries=None, superuser="postgres", **settings):
+        self.binaries = binaries or postgres_binaries() or pytest.skip(MISSING)
         self.user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root.
         self.folder = Path(tempfile.mkdtemp(prefix="tickertone-postgres-"))
         self.data = self.folder / "data"
         self.port = free_port()
-        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        self.url = f"postgresql://{superuser}@127.0.0.1:{self.port}/postgres"
         self.own(self.folder)
-        self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        self._run("initdb", "-U", superuser, "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
         self.configure(
             port=self.port, listen_addresses="127.0.0.1", unix_socket_directories="", **settings
         )

@@ -22,3 +22,7 @@ def is_demo(tx: Transaction) -> bool:
 
 def mark_demo(tx: Transaction) -> None:
     put_state(tx, "generated", True)
+
+
+def record_setting(tx: Transaction, name: str, value: object) -> None:
+    put_state(tx, "settings", recorded_settings(tx) | {name: value})
