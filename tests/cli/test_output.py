@@ -4,8 +4,10 @@ import errno
 import io
 import json
 import os
+import pty
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -67,3 +69,52 @@ def test_a_parquet_export_that_cannot_be_written_says_so_in_one_line():
 
     with pytest.raises(TickertoneError, match=r"the export is incomplete.*No space left"):
         write_pages([pl.DataFrame({"posts": [1]})], {"posts": pl.Int64}, "parquet", Full())
+
+
+CODES = "\x1b]0;title\x07 \x1b[2J \x9b2J \x08 \rover"
+
+
+def on_a_terminal(*arguments):
+    """Return what a command writes to a terminal on both of its streams."""
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "tickertone", *arguments]
+    environment = {**os.environ, "TERM": "xterm", "COLUMNS": "200"}
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # Linux's way to say that the command has gone.
+            while block := os.read(screen, 2**16):
+                shown += block
+    os.close(screen)
+    return shown.decode()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["export", "mentions", "--format", "csv"],
+        ["export", "mentions", "--format", "jsonl"],
+        ["status"],
+        ["replay", f"absent{CODES}.jsonl"],
+    ],
+)
+def test_no_escape_code_of_a_post_reaches_a_terminal(cli, arguments):
+    cli("replay", "-", stdin=post(2, f"$ACME {CODES}", source=CODES))
+
+    shown = on_a_terminal(*arguments)
+
+    assert "]0;title" in shown and "u001b[0m" not in shown
+    assert not [code for code in CODES.split(" ") if code in shown]
+
+
+def test_data_for_a_pipe_stays_exact(cli):
+    cli("replay", "-", stdin=post(2, f"$ACME {CODES}"))
+    assert CODES.encode() in cli("export", "mentions", "--format", "csv").stdout_bytes
+
+
+@pytest.mark.parametrize("log_format", ["text", "json"])
+def test_no_escape_code_reaches_the_log(log_format):
+    script = "import logging, sys, tickertone.logs as logs; logs.start_logging(sys.argv[1])\n"
+    script += "logging.error(sys.argv[2])"
+    done = subprocess.run([sys.executable, "-c", script, log_format, CODES], capture_output=True)
+    assert "title" in (line := done.stderr.decode().strip()) and line.isprintable()
