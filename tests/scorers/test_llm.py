@@ -1,7 +1,10 @@
 import json
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
+from xxhash import xxh3_128_digest
 
 from tests.support.chat import answer, completion
 from tests.support.scoring import batch, scorer
@@ -100,7 +103,7 @@ def test_bad_posts_cost_no_neighbour_but_a_dead_server_is_given_up_on(chat):
     assert model.score(batch(*texts))["score"].to_list() == [None] * 21
     assert len(chat.requests) == llm.PATIENCE
 
-    chat.script = lambda asked: answer() if asked["post"] == "good" else (400, "", {})
+    chat.script = lambda asked: (400, "", {}) if "bad" in asked["post"] else answer()
     assert model.score(batch(*texts))["score"].to_list() == [None] * 20 + [0.8]
 
 
@@ -151,9 +154,77 @@ def test_only_the_start_of_a_long_text_is_sent(chat):
         ({"llm_model": ""}, "needs a model"),
         ({"llm_api_key": "sk-\nsecret"}, "characters that no key has"),
         ({"llm_url": "http://127.0.0.1:port"}, "not a valid address"),
+        ({"llm_url": "http://llm.invalid/v1", "llm_api_key": "sk-1"}, "unencrypted"),
+        ({"llm_url": "http://me:pw@127.0.0.1.invalid/v1"}, "unencrypted"),
         ({"llm_cache": "absent/answers.db"}, "cannot keep"),
     ],
 )
 def test_bad_settings_are_refused_before_any_request(chat, setting, message):
     with pytest.raises(TickertoneError, match=message):
         scorer("llm", **setting)
+
+
+def test_a_key_may_travel_unencrypted_when_asked(chat):
+    url = "http://llm.invalid/v1"
+    assert scorer("llm", llm_url=url, llm_api_key="sk-1", llm_allow_plaintext=True).client.key
+
+
+def test_a_key_for_this_machine_goes_through_no_proxy(chat, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{chat.server_port}")
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    scorer("llm", llm_api_key="sk-1").score(batch("Acme"))
+    assert chat.requests[0]["path"] == "/v1/chat/completions"  # A proxy gets the whole URL.
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "`temperature` is deprecated for this model.",
+        "Unsupported value: 'temperature' does not support 0 with this model.",
+    ],
+)
+def test_a_model_that_refuses_a_temperature_is_sent_none_again(chat, refusal):
+    refused = (400, json.dumps({"error": {"message": refusal}}), {})
+    chat.script = lambda asked: refused if "temperature" in chat.requests[-1] else answer()
+    model = scorer("llm", llm_concurrency=1, llm_attempts=1)
+    assert model.score(batch("a", "b"))["score"].to_list() == [0.8, 0.8]
+    assert ["temperature" in request for request in chat.requests] == [True, False, False]
+
+
+def test_a_server_that_refuses_every_request_is_given_up_on(chat):
+    chat.script = lambda asked: (400, "Your credit balance is too low", {})
+    result = scorer("llm", llm_concurrency=1).score(batch(*map(str, range(50))))
+    assert len(chat.requests) == llm.PATIENCE + 1
+    assert "credit balance" in error_of(result.tail(1))
+
+
+@pytest.mark.parametrize("shape", ["```json\n%s\n```", "```\n%s```", "Here:\n```JSON\n%s\n```\nOK"])
+def test_an_answer_may_come_in_a_code_fence(chat, shape):
+    fields = {"sentiment": "negative", "score": -0.5, "justification": "`x`", "main_entity": "A"}
+    chat.script = lambda asked: completion(shape % json.dumps(fields, indent=1))
+    assert scorer("llm").score(batch("Acme"))["score"][0] == -0.5
+
+
+def test_the_cache_file_shows_nothing_of_a_post(chat, tmp_path):
+    cache = tmp_path / "answers.db"
+    chat.script = lambda asked: answer(justification="It says zebra.", main_entity="Okapi")
+    first, again = (scorer("llm", llm_cache=str(cache)).score(batch("zebra")) for _ in range(2))
+    assert first.equals(again) and len(chat.requests) == 1
+    assert b"zebra" not in cache.read_bytes() and b"Okapi" not in cache.read_bytes()
+
+
+def test_an_old_cache_file_loses_its_words_and_keeps_its_scores(chat, tmp_path):
+    cache, model = tmp_path / "answers.db", scorer("llm")
+    request = f"{model.settings.llm_url} {model.version} {llm.question('Acme', None)}"
+    old = {"sentiment": "negative", "score": -0.4, "justification": "zebra " * 999}
+    row = json.dumps(old | {"main_entity": "zebra"}).encode()
+    with closing(sqlite3.connect(cache, isolation_level=None)) as db:
+        db.execute("PRAGMA secure_delete = off")
+        db.execute("CREATE TABLE answers (key BLOB UNIQUE, answer BLOB)")
+        for key in xxh3_128_digest(request.encode()), b"evicted":
+            db.execute("INSERT INTO answers VALUES (?, ?)", (key, row))
+        db.execute("DELETE FROM answers WHERE rowid = 2")
+
+    assert scorer("llm", llm_cache=str(cache)).score(batch("Acme"))["score"][0] == -0.4
+    assert b"zebra" not in cache.read_bytes() and not chat.requests

@@ -29,11 +29,14 @@ class ScoringSettings(Section, frozen=True):
     llm_api_key: Annotated[
         str, Meta(description="Sent as a bearer token. Prefer the environment to a file.")
     ] = ""
+    llm_allow_plaintext: Annotated[
+        bool, Meta(description="Send the key without TLS, even to another machine.")
+    ] = False
     llm_concurrency: Annotated[int, Meta(ge=1, le=256, description="Requests in flight.")] = 4
     llm_attempts: Annotated[int, Meta(ge=1, le=10, description="Tries for each post.")] = 3
     llm_timeout: Annotated[float, Meta(gt=0, description="Seconds to wait for an answer.")] = 120
     llm_temperature: Annotated[
-        float, Meta(ge=0, le=2, description="Some hosted reasoning models accept only 1.")
+        float, Meta(ge=0, le=2, description="Left out for a model that refuses it.")
     ] = 0
     llm_max_characters: Annotated[
         int, Meta(ge=1, description="How much of a text is sent; fit it to the model's context.")

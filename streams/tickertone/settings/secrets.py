@@ -28,6 +28,11 @@ def is_exposed(url: str) -> bool:
     return address.scheme != "https" and not is_loopback(address.hostname or "")
 
 
+def stays_local(url: str) -> bool:
+    """Return whether a URL is plain HTTP to this machine, which must not go through a proxy."""
+    return urlsplit(url).scheme == "http" and not is_exposed(url)
+
+
 def cipher(secret: str) -> Fernet:
     """Return a cipher whose output can be read only by someone who already knows `secret`.
 

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import polars as pl
-from xxhash import xxh3_64_hexdigest, xxh3_128_digest
+from xxhash import xxh3_64_hexdigest
 
 from tickertone.scorers.base import Scorer
 from tickertone.scorers.llm.cache import Cache
-from tickertone.scorers.llm.client import Client, Failure, ServerFailure
+from tickertone.scorers.llm.client import BadRequest, Client, Failure, ServerFailure
 from tickertone.scorers.llm.prompt import INSTRUCTIONS, SCHEMA, Answer, question
 from tickertone.scorers.probabilities import SIGNS
 from tickertone.settings import Settings
@@ -18,6 +18,7 @@ from tickertone.settings.scoring import ScoringSettings
 log = logging.getLogger(__name__)
 
 PATIENCE = 8  # Posts that the server may fail in a row before the rest of a batch is given up.
+HARMLESS = question("Widget Co wins a record order", "WIDG")
 COLUMNS = pl.Schema({"score": pl.Float64, "label": pl.Int8, "detail": pl.String})
 
 
@@ -49,22 +50,26 @@ class LanguageModel(Scorer):
         texts = batch["text"].str.head(self.settings.llm_max_characters)
         questions = list(map(question, texts, batch["target"], strict=False))
         distinct = list(dict.fromkeys(questions))
-        outage: list[ServerFailure] = []
+        outage: list[Failure] = []
 
         def answer(asked: str) -> Answer | Failure:
-            key = xxh3_128_digest(f"{self.settings.llm_url} {self.version} {asked}".encode())
-            if known := self.cache.get(key):
+            request = f"{self.settings.llm_url} {self.version} {asked}"
+            if known := self.cache.get(request):
                 return known
             if beyond_patience := outage[PATIENCE - 1 :]:
                 return beyond_patience[0]
             try:
                 found = self.client.ask(asked)
             except Failure as failure:
-                if isinstance(failure, ServerFailure):
+                # Refused posts look like refused settings, until a harmless one gets an answer.
+                last_straw = isinstance(failure, BadRequest) and len(outage) >= PATIENCE - 1
+                if last_straw and self._answers_at_all():
+                    outage.clear()
+                elif isinstance(failure, ServerFailure | BadRequest):
                     outage.append(failure)
                 return failure
             outage.clear()
-            self.cache.put(key, found)
+            self.cache.put(request, found)
             return found
 
         with ThreadPoolExecutor(self.settings.llm_concurrency) as pool:
@@ -74,6 +79,13 @@ class LanguageModel(Scorer):
                 "llm failed on %d of %d posts: %s", len(failures), len(answers), failures[0]
             )
         return [answers[asked] for asked in questions]
+
+    def _answers_at_all(self) -> bool:
+        try:
+            self.client.ask(HARMLESS)
+        except Failure as failure:
+            return not isinstance(failure, ServerFailure | BadRequest)
+        return True
 
 
 def _row(answer: Answer | Failure) -> tuple[float | None, int | None, str]:

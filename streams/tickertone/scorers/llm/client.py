@@ -1,5 +1,6 @@
 """Put one question to a chat completions API, with retries."""
 
+import re
 from time import sleep
 from typing import Annotated
 
@@ -8,11 +9,14 @@ import msgspec
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from tickertone.errors import TickertoneError
+from tickertone.reading.http import may_pass, retry_after
 from tickertone.scorers.llm.prompt import INSTRUCTIONS, SCHEMA, Answer
 from tickertone.settings.scoring import ScoringSettings
+from tickertone.settings.secrets import is_exposed, stays_local
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60
 WARMER = 0.7  # The temperature after a bad answer, which at 0 would only be repeated.
+CODE_FENCE = re.compile(r"```(?i:json)?\s*(\{.*\})\s*```", re.DOTALL)
 
 
 class Failure(Exception):
@@ -25,6 +29,10 @@ class Failure(Exception):
 
 class ServerFailure(Failure):
     """The fault is the server's or the settings', and other posts would fare no better."""
+
+
+class BadRequest(Failure):
+    """The server refused the request, which may be the fault of the post or of the settings."""
 
 
 class _Message(msgspec.Struct):
@@ -55,12 +63,20 @@ class Client:
                 base_url=settings.llm_url,
                 headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
                 timeout=settings.llm_timeout,
+                trust_env=not stays_local(settings.llm_url),
             )
-        except httpx.InvalidURL:
+        except httpx.InvalidURL, ValueError:
             raise TickertoneError("scoring.llm_url is not a valid address") from None
+        has_secret = self.key or self.http.base_url.userinfo
+        if has_secret and is_exposed(str(self.http.base_url)) and not settings.llm_allow_plaintext:
+            raise TickertoneError(
+                f"the key would travel to {self.http.base_url.host} unencrypted: use https in "
+                "scoring.llm_url, or set scoring.llm_allow_plaintext"
+            )
+        self._takes_temperature = True
 
     def ask(self, question: str) -> Answer:
-        """Raise `Failure` once the attempts are spent."""
+        """Return the model's answer, or raise `Failure` once the attempts are spent."""
         temperature = self.settings.llm_temperature
 
         def attempt() -> Answer:
@@ -80,7 +96,7 @@ class Client:
     def _post(self, question: str, temperature: float) -> bytes:
         body = {
             "model": self.settings.llm_model,
-            "temperature": temperature,
+            **({"temperature": temperature} if self._takes_temperature else {}),
             "messages": [
                 {"role": "system", "content": INSTRUCTIONS},
                 {"role": "user", "content": question},
@@ -100,13 +116,13 @@ class Client:
         status = response.status_code
         said = response.text.replace(self.key, "***") if self.key else response.text
         message = f"{server} answered {status}: {' '.join(said.split())[:200]!r}"
+        if status in (400, 422) and "temperature" in body and "temperature" in said:
+            self._takes_temperature = False  # Claude's and OpenAI's newer models refuse it.
+            return self._post(question, temperature)
         if status in (400, 413, 422):
-            raise Failure(message, retry=False)
-        asked = response.headers.get("Retry-After", "")
+            raise BadRequest(message, retry=False)
         raise ServerFailure(
-            message,
-            retry=status in (408, 409, 429) or status >= 500,
-            pause=float(asked) if asked.isdecimal() else 0,
+            message, retry=may_pass(status) or status == 409, pause=retry_after(response.headers)
         )
 
 
@@ -115,7 +131,10 @@ def _read(reply: bytes) -> Answer:
         choice = msgspec.json.decode(reply, type=_Reply).choices[0]
         if choice.message.refusal or choice.finish_reason == "content_filter":
             raise Failure("the model refused to answer", retry=False)
-        return msgspec.json.decode(choice.message.content or "", type=Answer)
+        content = choice.message.content or ""
+        # Where a server ignores `response_format`, models tend to put the JSON in a code fence.
+        fenced = None if content.lstrip().startswith("{") else CODE_FENCE.search(content)
+        return msgspec.json.decode(fenced[1] if fenced else content, type=Answer)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise Failure(f"unusable answer: {error}") from error
 
