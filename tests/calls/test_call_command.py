@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from tests.calls.samples import CEO, LAYOUTS, QA, own_json, seeking_alpha, street_events
+from tests.calls.samples import CEO, FIRST, LAYOUTS, QA, own_json, seeking_alpha, street_events
 from tickertone.calls.labels import SCORES, TERMS
 from tickertone.store import open_database
 from tickertone.store.relations import read_relation
@@ -41,14 +41,14 @@ def test_people_see_the_winning_and_losing_questions_with_their_speakers(cli):
 
 
 def test_thanks_are_scored_but_not_quoted_as_a_question(cli):
-    qa = [*QA, (QA[0][0], ["Thanks very much."]), (CEO, ["A bad, weak loss."])]
+    qa = [*QA, (FIRST, ["Thanks very much."]), (CEO, ["A bad, weak loss."])]
     file = write("call.json", own_json(qa))
 
     said, (result,) = cli("call", file).stdout, results(cli("call", file, "--json"))
 
     assert "Thanks very much." in [each["text"] for each in result["losing"]]
     assert "Thanks very much" not in said
-    assert "Losing questions: 2 (1 shown" in said
+    assert "Losing questions: 1 (0 shown" in said
 
 
 def test_the_command_and_the_page_label_and_define_the_scores_alike(cli):
