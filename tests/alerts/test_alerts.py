@@ -4,31 +4,36 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
+from types import SimpleNamespace
 
+import polars as pl
 import pytest
 
 from tests.support.databases import free_port
 from tests.support.posts import delete_notice, post, write_dump
 from tickertone.alerts.delivery import deliver_due
+from tickertone.alerts.message import chat_message
 from tickertone.alerts.rules import raise_alerts
 from tickertone.errors import TickertoneError
-from tickertone.settings.alerts import Rule
+from tickertone.settings.alerts import AlertSettings, Rule
 
 HOUR = datetime(2024, 3, 20, 15, tzinfo=UTC)
 NOW = HOUR + timedelta(minutes=30)
 RULE = Rule(z=3, scorer="bing")
+VOLUME = Rule("volume", volume_z=2, scorer="bing")
 
 
-def spike(hour, authors=8):
+def spike(hour, authors=8, ticker="ACME"):
     """Twelve calm days, then eight angry posts in one hour."""
     calm = [
-        post(n, f"$ACME {['good', 'bad', 'flat'][n % 3]} {n}", hour - timedelta(hours=4 * n))
+        post(n, f"${ticker} {['good', 'bad', 'flat'][n % 3]} {n}", hour - timedelta(hours=4 * n))
         for n in range(1, 73)
     ]
     angry = [
         post(
             f"a{n}",
-            f"$ACME awful, terrible, weak {n} <!channel>",
+            f"${ticker} awful, terrible, weak {n} <!channel>",
             hour,
             author=f"u{n % authors}" if authors else None,
             source="twitter",
@@ -44,18 +49,43 @@ def webhook():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.received.append((self.headers["Idempotency-Key"], body))
-            self.send_response(server.statuses.pop(0) if server.statuses else 200)
+            server.paths.append(self.path)
+            status, said, headers = server.replies.pop(0) if server.replies else (200, "ok", {})
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
             self.end_headers()
+            self.wfile.write(said.encode())
 
         def log_message(self, *arguments):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.statuses = [], []
+        server.received, server.paths, server.replies = [], [], []
         server.url = f"http://127.0.0.1:{server.server_port}/s3cret"
+        server.settings = AlertSettings(server.url)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Holds the time, which waiting for the webhook moves on at once."""
+    time = SimpleNamespace(now=NOW)
+
+    def sleep(seconds):
+        time.now += timedelta(seconds=seconds + 0.001)
+
+    monkeypatch.setattr("tickertone.alerts.delivery.sleep", sleep)
+    return time
+
+
+def outcomes(db):
+    columns = {"delivered": pl.Int64, "expired": pl.Int64, "error": pl.String}
+    sql = "SELECT count(delivered_at), count(expired_at), max(error) FROM alerts"
+    with db.read() as tx:
+        return tx.query(sql, columns).row(0)
 
 
 def test_one_alert_per_bucket_across_workers_and_rules(pipeline, db_url, make_pipeline, webhook):
@@ -63,8 +93,8 @@ def test_one_alert_per_bucket_across_workers_and_rules(pipeline, db_url, make_pi
 
     def work(db):
         for _ in range(3):
-            raise_alerts(db, [RULE, Rule("volume", volume_z=2, scorer="bing")], NOW)
-            deliver_due(db, webhook.url, NOW)
+            raise_alerts(db, [RULE, VOLUME], NOW)
+            deliver_due(db, webhook.settings, NOW)
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, [make_pipeline(db_url).db for _ in range(3)]))
@@ -87,7 +117,7 @@ def test_one_alert_per_bucket_across_workers_and_rules(pipeline, db_url, make_pi
         (RULE, 8, 121, 0),
         (RULE, 8, -1, 0),
         (Rule(z=30, scorer="bing"), 8, 30, 0),
-        (Rule(volume_z=2, scorer="bing"), 8, 30, 1),
+        (VOLUME, 8, 30, 1),
         (Rule(z=3, volume_z=30, scorer="bing"), 8, 30, 0),
         (Rule(z=3, scorer="bing", tickers=("OTHER",)), 8, 30, 0),
         (Rule(z=3, scorer="bing", resolution="1d"), 8, 500, 1),
@@ -107,14 +137,14 @@ def test_news_with_no_authors_alerts_unless_it_was_erased(pipeline, erased, auth
 
 
 def test_a_refused_alert_is_sent_again_with_its_key_and_without_erased_posts(pipeline, webhook):
-    webhook.statuses = [500]
+    webhook.replies = [(500, "", {})]
     pipeline.feed(*spike(HOUR))
     raise_alerts(pipeline.db, [RULE], NOW)
     with pytest.raises(TickertoneError, match="answered 500"):
-        deliver_due(pipeline.db, webhook.url, NOW)
+        deliver_due(pipeline.db, webhook.settings, NOW)
     pipeline.feed(*(delete_notice(f"a{n}") for n in range(7)))
 
-    sent = [deliver_due(pipeline.db, webhook.url, NOW + timedelta(hours=n)) for n in (0, 5, 9)]
+    sent = [deliver_due(pipeline.db, webhook.settings, NOW + timedelta(hours=n)) for n in (0, 5, 9)]
 
     assert sent == [False, True, False]
     [(first_key, _), (second_key, body)] = webhook.received
@@ -125,7 +155,7 @@ def test_a_refused_alert_is_sent_again_with_its_key_and_without_erased_posts(pip
 def test_without_a_webhook_alerts_go_to_the_log(pipeline, caplog):
     pipeline.feed(*spike(HOUR))
     raise_alerts(pipeline.db, [RULE], NOW)
-    deliver_due(pipeline.db, None, NOW)
+    deliver_due(pipeline.db, AlertSettings(), NOW)
     assert "ACME: z -" in caplog.text
     assert "awful" in caplog.text
 
@@ -163,3 +193,103 @@ def test_errors_do_not_show_the_webhook(cli, monkeypatch):
 def test_a_rule_that_could_never_fire_is_refused(cli, tmp_path, rule, message):
     (tmp_path / "tickertone.toml").write_text(f"[[alerts.rules]]\n{rule}")
     assert message in cli("replay", write_dump(tmp_path / "in.jsonl", spike(HOUR)), code=1).stderr
+
+
+@pytest.mark.parametrize(("rule", "directions"), [(RULE, [-1, 1]), (VOLUME, [-1])])
+def test_a_bucket_that_turns_alerts_again_but_not_for_its_volume(
+    pipeline, webhook, clock, rule, directions
+):
+    pipeline.feed(*spike(HOUR))
+    raise_alerts(pipeline.db, [rule], NOW)
+    glad = "$ACME great, superb, strong, excellent"
+    pipeline.feed(*(post(f"g{n}", f"{glad} {n}", HOUR, author=f"g{n}") for n in range(60)))
+    for later in 1, 2:
+        raise_alerts(pipeline.db, [rule], clock.now + timedelta(seconds=later))
+
+    clock.now += timedelta(seconds=2)
+    while deliver_due(pipeline.db, webhook.settings, clock.now):
+        pass
+
+    alerts = [body["alert"] for _, body in webhook.received]
+    assert [alert["direction"] for alert in alerts] == directions
+    assert all(alert["drivers"][0]["score"] * alert["direction"] > 0 for alert in alerts)
+    assert len({alert["id"] for alert in alerts}) == len(directions)
+
+
+@pytest.mark.parametrize(
+    ("reply", "seconds"),
+    [
+        ((200, "ok", {}), [0, 1, 2]),
+        ((429, "rate_limited", {"Retry-After": "3"}), [0, 3, 4, 5]),
+        (
+            (200, "", {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset-After": "2.5"}),
+            [0, 2.5, 3.5],
+        ),
+    ],
+)
+def test_all_writers_together_keep_to_the_webhooks_pace(
+    pipeline, db_url, make_pipeline, webhook, clock, reply, seconds, monkeypatch
+):
+    monkeypatch.setattr("tickertone.alerts.delivery.monotonic", lambda: 0)
+    pipeline.feed(*(each for name in ["ACME", "BOLT", "ZORP"] for each in spike(HOUR, 8, name)))
+    raise_alerts(pipeline.db, [RULE], NOW)
+    webhook.replies, sent = [reply], []
+
+    for db in cycle([pipeline.db, make_pipeline(db_url).db]):
+        if not deliver_due(db, webhook.settings, clock.now):
+            break
+        sent += [(clock.now - NOW).total_seconds()] * (len(webhook.received) - len(sent))
+
+    assert sent == pytest.approx(seconds, abs=0.01)
+    assert outcomes(pipeline.db) == (3, 0, None)
+
+
+def test_a_long_retry_after_holds_back_every_alert(pipeline, webhook):
+    pipeline.feed(*spike(HOUR), *spike(HOUR, ticker="BOLT"))
+    raise_alerts(pipeline.db, [RULE], NOW)
+    webhook.replies = [(429, "", {"Retry-After": "600"})]
+
+    times = [NOW + timedelta(seconds=each) for each in (0, 590, 660)]
+
+    assert [deliver_due(pipeline.db, webhook.settings, at) for at in times] == [True, False, True]
+    assert len(webhook.received) == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("channel_is_archived", "channel_is_archived"),
+        ('{"message": "Unknown Webhook", "code": 10015}', "Unknown Webhook"),
+        ("Cannot POST /s3cret\x1b", "Cannot POST /***"),
+        ('{"detail": [{"input": "awful"}]}', "Not Found"),
+    ],
+)
+def test_an_alert_keeps_the_reason_for_its_refusal_and_expires(pipeline, webhook, said, reason):
+    pipeline.feed(*spike(HOUR))
+    raise_alerts(pipeline.db, [RULE], NOW)
+    webhook.replies = [(404, said, {})]
+    with pytest.raises(TickertoneError) as refusal:
+        deliver_due(pipeline.db, webhook.settings, NOW)
+
+    while deliver_due(pipeline.db, webhook.settings, NOW + timedelta(hours=7)):
+        pass
+
+    assert str(refusal.value) == f"the alert webhook answered 404: {reason}"
+    assert outcomes(pipeline.db) == (0, 1, str(refusal.value))
+    assert len(webhook.received) == 1
+
+
+def test_discord_is_asked_to_confirm_that_it_saved_the_message(cli, webhook, monkeypatch):
+    path = "/api/webhooks/123/s3cret?thread_id=4"
+    monkeypatch.setenv("TICKERTONE_ALERTS_WEBHOOK", webhook.url.replace("/s3cret", path))
+    cli("alerts", "test")
+    assert webhook.paths == [f"{path}&wait=true"]
+    assert "A test alert" in webhook.received[0][1]["content"]
+
+
+def test_a_post_cannot_format_notify_or_overflow_a_message():
+    message = chat_message(["``` [a](https://a.example) @everyone <@1>", "🚀" * 1500])
+    assert message["content"].count("`") == 6
+    assert len(message["content"].encode("utf-16-le")) <= 2 * 2000
+    assert message["allowed_mentions"] == {"parse": []}
+    assert "@everyone" not in message["text"] and "<" not in message["text"]

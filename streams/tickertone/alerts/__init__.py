@@ -1,4 +1,4 @@
-"""Alerts: raised once per bucket in the database, then delivered at least once."""
+"""Alerts: raised once per bucket and direction, then delivered at least once."""
 
 from tickertone.alerts.job import alert_jobs
 

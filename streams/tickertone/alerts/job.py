@@ -14,7 +14,7 @@ from tickertone.store.catalog import recorded_scorers, recorded_settings
 
 
 def alert_jobs(ingest: Ingest) -> list[Job]:
-    """Raising and delivering are apart, so that a slow webhook cannot make an alert be missed."""
+    """Return separate jobs to raise and to deliver, so that a slow webhook delays no raising."""
     settings, db = ingest.rules.settings.alerts, ingest.db
     given = settings.rules or ([Rule(z=3)] if settings.webhook else [])
     rules = [_checked(rule, ingest) for rule in given]
@@ -24,7 +24,7 @@ def alert_jobs(ingest: Ingest) -> list[Job]:
         Job("raising alerts", lambda: raise_alerts(db, rules, datetime.now(UTC)), every=1),
         Job(
             "delivering alerts",
-            lambda: deliver_due(db, settings.webhook, datetime.now(UTC)),
+            lambda: deliver_due(db, settings, datetime.now(UTC)),
             every=1,
             share=1,
         ),
@@ -32,7 +32,7 @@ def alert_jobs(ingest: Ingest) -> list[Job]:
 
 
 def _checked(rule: Rule, ingest: Ingest) -> Rule:
-    """A rule that could never fire is refused."""
+    """Fill in the rule's defaults, and refuse one that could never fire."""
     with ingest.db.read() as tx:
         scorers = list(recorded_scorers(tx))
         resolutions = recorded_settings(tx)["resolutions"]

@@ -1,5 +1,6 @@
-"""What an alert says."""
+"""What an alert says, in a form that Slack, Discord and other programs can all read."""
 
+import re
 from html import escape
 from textwrap import shorten
 from typing import Any
@@ -7,41 +8,29 @@ from typing import Any
 import polars as pl
 from xxhash import xxh3_128_hexdigest
 
-from tickertone.alerts.rules import IN_BUCKET, bucket_parameters
-from tickertone.pipeline.buckets import KEY
-from tickertone.pipeline.mentions import TIME
+from tickertone.logs import plain
 from tickertone.store import Database
-from tickertone.store.transaction import Columns
+from tickertone.store.alerts import ALERT, KEY, drivers
 
-POST: Columns = {
-    "posted_at": TIME,
-    **dict.fromkeys(["source", "post_id", "handle"], pl.String),
-    "score": pl.Float64,
-    "text": pl.String,
-}
 MOST_POSTS = 5
+DISCORD_CHARACTERS = 2000
+DISCORD_SUPPRESS_EMBEDS = 4
+CALL_TO_ALL = re.compile(r"@(?=(everyone|here|channel|all)\b)", re.IGNORECASE)
 
 
 def describe(db: Database, alert: dict[str, Any]) -> dict[str, Any]:
-    """The alert with its idempotency key, and the posts that lean furthest its way.
+    """Return the alert with its idempotency key, and the posts that lean furthest its way.
 
     Posts are read when it is sent, so that an erased one is never passed on.
     """
-    order = "score" if (alert["z"] or 0) < 0 else "score DESC"
     with db.read() as tx:
-        posts = tx.query(
-            f"""SELECT {", ".join(POST)} {IN_BUCKET} AND text IS NOT NULL
-            ORDER BY {order}, COALESCE(author_followers, 0) DESC, posted_at LIMIT {MOST_POSTS}""",
-            POST,
-            **bucket_parameters(alert),
-        )
+        posts = drivers(tx, alert, MOST_POSTS).with_columns(pl.col("text").str.head(1000))
     key = xxh3_128_hexdigest(" ".join([db.id, *(str(alert[name]) for name in KEY)]).encode())
-    drivers = posts.with_columns(pl.col("text").str.head(1000)).to_dicts()
-    return {"id": key, **alert, "drivers": drivers}
+    return {"id": key, **{name: alert[name] for name in ALERT}, "drivers": posts.to_dicts()}
 
 
 def summary(alert: dict[str, Any]) -> list[str]:
-    """A headline, then a line for each post."""
+    """Return a headline, then a line for each post."""
     figures = [
         f"{name} {alert[name]:+.1f}" for name in ["z", "volume_z"] if alert[name] is not None
     ]
@@ -53,7 +42,21 @@ def summary(alert: dict[str, Any]) -> list[str]:
     ]
 
 
-def slack_payload(alert: dict[str, Any]) -> dict[str, Any]:
-    """Escaping &, < and > keeps a post from writing a link or calling a channel."""
-    text = escape("\n".join(summary(alert)), quote=False)
-    return {"text": text, "mrkdwn": False, "unfurl_links": False, "alert": alert}
+def chat_message(lines: list[str]) -> dict[str, Any]:
+    """Return Slack's fields and Discord's together; each service ignores the other's.
+
+    In neither can a post notify anyone, disguise a link or show a preview.
+    """
+    text = CALL_TO_ALL.sub("@\N{ZERO WIDTH SPACE}", "\n".join(map(plain, lines)))
+    # Discord formats nothing within a code block. An emoji may count as two characters.
+    room = 2 * (DISCORD_CHARACTERS - len("```\n\n```"))
+    code = text.replace("`", "'").encode("utf-16-le")[:room].decode("utf-16-le", "ignore")
+    return {
+        "text": escape(text, quote=False),
+        "mrkdwn": False,
+        "unfurl_links": False,
+        "unfurl_media": False,
+        "content": f"```\n{code}\n```",
+        "allowed_mentions": {"parse": []},
+        "flags": DISCORD_SUPPRESS_EMBEDS,
+    }

@@ -30,6 +30,9 @@ class AlertSettings(Section, frozen=True):
         Annotated[str, Meta(pattern="^https?://", description="Without one, alerts are logged.")]
         | None
     ) = None
+    expire_after: Annotated[
+        float, Meta(gt=0, le=10**9, description="Seconds after which an unsent alert is given up.")
+    ] = 6 * 3600
     rules: Annotated[
         tuple[Rule, ...], Meta(description="With a webhook and no rule, |z| of 3 alerts.")
     ] = ()

@@ -28,9 +28,12 @@ def test(settings: Settings) -> None:
     Example:
       TICKERTONE_ALERTS_WEBHOOK=https://hooks.example.com/secret tickertone alerts test
     """
-    from tickertone.alerts.delivery import post
+    from tickertone.alerts.message import chat_message
+    from tickertone.alerts.webhook import post
 
     if not settings.alerts.webhook:
         raise TickertoneError("set webhook under [alerts], or TICKERTONE_ALERTS_WEBHOOK")
-    post(settings.alerts.webhook, {"text": "A test alert from tickertone."}, uuid4().hex)
+    message = chat_message(["A test alert from tickertone."])
+    if error := post(settings.alerts.webhook, message, uuid4().hex).error:
+        raise TickertoneError(error)
     click.echo("The webhook accepted it.")
