@@ -4,9 +4,16 @@ import exchange_calendars
 import polars as pl
 import pytest
 
-from tickertone.calendars import ROUND_THE_CLOCK, exchange_of, trading_days
+from tickertone.calendars import ROUND_THE_CLOCK, exchange_of, trading_days, trading_hours
 from tickertone.calendars.exchanges import EXCHANGES
 from tickertone.errors import TickertoneError
+
+# The library changed these days after their closes had become stored keys.
+REVISED = {
+    "XBKK": {"2026-12-16"},
+    "XBOM": {"2026-02-01"},
+    "XJSE": {"2022-12-27", "2023-12-15", "2024-05-29", "2026-11-04"},
+}
 
 
 def close(exchange, day):
@@ -14,14 +21,16 @@ def close(exchange, day):
 
 
 @pytest.mark.parametrize("exchange", sorted(EXCHANGES))
-def test_closes_are_the_librarys(exchange):
+def test_opens_and_closes_are_the_librarys(exchange):
     """When this fails after an upgrade, run scripts/make_calendars.py."""
     first, last = date(1990 if exchange == "XNYS" else 2022, 1, 1), date(2026, 12, 31)
     calendar = exchange_calendars.get_calendar(exchange, start=str(first), end=str(last))
 
-    ours = trading_days(exchange).filter(pl.col("day").is_between(first, last))
+    ours = trading_hours(exchange).filter(pl.col("day").is_between(first, last))
+    theirs = zip(calendar.sessions.date, calendar.closes, calendar.opens, strict=True)
 
-    assert ours.rows() == [(day.date(), at.to_pydatetime()) for day, at in calendar.closes.items()]
+    differences = {str(day) for day, _, _ in set(ours.rows()) ^ set(theirs)}
+    assert differences <= REVISED.get(exchange, set())
     assert trading_days(exchange)["closes_at"].is_sorted()
 
 

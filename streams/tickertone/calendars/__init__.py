@@ -1,6 +1,6 @@
-"""Which exchange a ticker trades on, and when that exchange closes."""
+"""Which exchange a ticker trades on, and when that exchange opens and closes."""
 
-from tickertone.calendars.closes import trading_days
 from tickertone.calendars.exchanges import ROUND_THE_CLOCK, exchange_of, time_zone
+from tickertone.calendars.hours import trading_days, trading_hours
 
-__all__ = ["ROUND_THE_CLOCK", "exchange_of", "time_zone", "trading_days"]
+__all__ = ["ROUND_THE_CLOCK", "exchange_of", "time_zone", "trading_days", "trading_hours"]

@@ -10,8 +10,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy.fft import dct
-from scipy.special import stdtr, stdtrit
 
 ALPHA = 0.05  # The chance that a report on unrelated data calls anything significant.
 SERIES = ["scorer", "ticker"]
@@ -23,6 +21,8 @@ def ratio(daily: pl.DataFrame, by: Sequence[str], *, slope: bool = False) -> pl.
     Returns `by`, `estimate`, its standard `error` and that error's `degrees` of freedom. A mood's
     `slope` needs slower waves, since moods last for weeks, and fitting the line uses up two.
     """
+    from scipy.fft import dct  # SciPy is slow to import, and `signals` has no use for it.
+
     slower, spent = (4, 2) if slope else (1, 0)
     total, weight = pl.col("total"), pl.col("weight").cast(pl.Float64)
     estimate = total.sum() / weight.sum()
@@ -50,6 +50,8 @@ def with_intervals(estimates: pl.DataFrame, alpha: float) -> pl.DataFrame:
     All are corrected for the number of rows (Bonferroni): with chance 1 - `alpha`, every
     interval holds its true value. `p_value` is scaled so that below 0.05 is significant.
     """
+    from scipy.special import stdtr, stdtrit
+
     share = alpha / max(estimates.height, 1)
     estimate, error, degrees = estimates["estimate"], estimates["error"], estimates["degrees"]
     margin = error * pl.Series(-stdtrit(degrees.to_numpy(), share / 2))

@@ -17,8 +17,8 @@ type Integers = NDArray[np.int64]
 
 BASELINE_DAYS = 20
 Z = ["post_z", "z", "volume_z"]
-SERIES = ["ticker", "scorer", "channel", "resolution"]
-WHOLE_DAYS = {DAY, "24h", CLOSE}
+SERIES = ["scorer", "resolution", "ticker", "channel", "snapshot"]
+WHOLE_DAYS = {DAY, "24h", "1440m", CLOSE}
 
 
 class Prior(NamedTuple):
@@ -52,7 +52,8 @@ def z_scores(buckets: pl.DataFrame, baseline_days: int = BASELINE_DAYS) -> pl.Da
     """Return non-empty `buckets` with `post_z`, `z` and `volume_z`, sorted by series and time.
 
     `day` numbers a bucket's day. A bucket's values are final if the buckets of the
-    `2 * baseline_days` days before it come with it. `channel` is optional.
+    `2 * baseline_days` days before it come with it. `channel` is optional, and so is `snapshot`,
+    which tells apart copies of a series as it stood at different times.
     """
     series = [name for name in SERIES if name in buckets.columns]
     rows = buckets.sort(*series, "bucket")
