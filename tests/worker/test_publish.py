@@ -4,9 +4,11 @@ import json
 import pytest
 
 from tests.support.data import DATA
-from tests.support.databases import run_sql, temporary_database
+from tests.support.databases import free_port, run_sql, temporary_database
+from tests.support.kafka import fresh_topic, own_kafka
+from tests.support.workers import eventually
 from tests.worker.helpers import post
-from tickertone.broker import MAX_RECORD_BYTES, Publisher, consumer_lag
+from tickertone.broker import MAX_RECORD_BYTES, Publisher, consumer_lag, ensure_topic
 from tickertone.broker.admin import admin_client
 from tickertone.errors import TickertoneError
 
@@ -43,6 +45,38 @@ def test_an_oversized_record_or_a_cut_file_fails_but_the_rest_is_sent(publish, t
         "big.jsonl:3",
     ]
     assert len(result.stderr.splitlines()) == 2
+
+
+def test_a_file_with_no_post_is_refused_as_replay_refuses_it(publish, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("tickertone.broker.archives.DECODE_AT_ONCE", 1)
+    (tmp_path / "other.jsonl").write_bytes(b'{"level": 3}\n{"level": 4}\n')
+    (tmp_path / "late.jsonl").write_bytes(b'{"level": 3}\n' + post(1))
+    (tmp_path / "notices.jsonl").write_bytes(b'{"id": "1", "action": "delete"}\n')
+
+    result = publish("other.jsonl", "late.jsonl", "notices.jsonl", code=1)
+
+    assert result.stdout.startswith("Published 3 records")
+    assert "other.jsonl: no readable post" in result.stderr
+    assert result.stderr in cli("replay", "other.jsonl", code=1).stderr
+
+
+def test_a_new_topic_is_replicated_where_there_are_brokers():
+    def replicas(topic):
+        ensure_topic(topic)
+        with admin_client(topic) as admin:
+            (described,) = admin.describe_topics([topic.topic])
+        return {len(each["replica_nodes"]) for each in described["partitions"]}
+
+    with own_kafka() as first:
+        assert replicas(fresh_topic(first.address)) == {1}
+        joining = {
+            "process.roles": "broker",
+            "node.id": 2,
+            "listeners": f"PLAINTEXT://127.0.0.1:{free_port()}",
+            "controller.quorum.voters": f"1@{first.addresses['CONTROLLER']}",
+        }
+        with own_kafka((), joining):
+            eventually(lambda: replicas(fresh_topic(first.address)) == {2})
 
 
 def test_a_missing_file_creates_no_topic(publish, topic):

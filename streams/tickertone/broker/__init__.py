@@ -1,4 +1,4 @@
-"""Kafka through kafka-python: connecting, creating the topic, measuring lag and publishing."""
+"""Kafka apart from the worker: connecting, creating the topic, measuring lag and publishing."""
 
 from tickertone.broker.admin import consumer_lag, ensure_topic
 from tickertone.broker.connection import client_options

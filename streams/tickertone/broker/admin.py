@@ -10,28 +10,42 @@ from kafka.net.compat import KafkaNetClient
 from kafka.protocol.consumer import IsolationLevel
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from tickertone.broker.connection import client_options, explained
+from tickertone.broker.connection import client_options, explained, refuse_plaintext
 from tickertone.settings.kafka import KafkaSettings
+
+REPLICAS = 3
 
 
 @contextmanager
 def admin_client(settings: KafkaSettings) -> Iterator[KafkaAdminClient]:
-    """Closes the network client itself: an admin that cannot connect leaves its thread running."""
+    """Connect, and close the network client too: a failed admin would leave its thread running."""
     with explained(settings), ExitStack() as stack:
-        yield KafkaAdminClient(
+        admin = KafkaAdminClient(
             **client_options(settings),
             bootstrap_timeout_ms=settings.connect_timeout * 1000,
             kafka_client=lambda **config: stack.enter_context(closing(KafkaNetClient(**config))),
         )
+        # A broker on this machine may send its clients on to others.
+        refuse_plaintext(settings, (each.host for each in admin._client.cluster.brokers()))
+        yield admin
 
 
 def ensure_topic(settings: KafkaSettings) -> None:
-    """Create the topic, with the cluster's default replication, unless it exists."""
+    """Create the topic, unless it exists."""
     with admin_client(settings) as admin:
         if settings.topic not in admin.list_topics():
             with suppress(TopicAlreadyExistsError):
-                admin.create_topics({settings.topic: {"num_partitions": settings.partitions}})
+                spec = {"num_partitions": settings.partitions}
+                spec["replication_factor"] = _replicas(admin, settings.topic)
+                admin.create_topics({settings.topic: spec})
             admin.wait_for_topics([settings.topic])
+
+
+def _replicas(admin: KafkaAdminClient, topic: str) -> int:
+    """Return three, or one for each broker of a smaller cluster, unless its default is higher."""
+    (by_default,) = admin.create_topics([topic], validate_only=True)["topics"]
+    brokers = sum(not each.get("is_fenced") for each in admin.describe_cluster()["brokers"])
+    return int(max(by_default.get("replication_factor", 1), min(brokers, REPLICAS)))
 
 
 def consumer_lag(settings: KafkaSettings, group: str) -> dict[int, int]:

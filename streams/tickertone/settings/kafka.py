@@ -36,14 +36,46 @@ class KafkaSettings(Section, frozen=True):
     key_file: Annotated[
         str | None, Meta(description="That certificate's key, if it is in a file of its own.")
     ] = None
-    username: Annotated[str | None, Meta(description="Log in with SASL as this user.")] = None
-    password: Annotated[str | None, Meta(description="The SASL password.")] = None
+    username: Annotated[str | None, Meta(description="The SASL user, or OAuth client id.")] = None
+    password: Annotated[str | None, Meta(description="Its password, or client secret.")] = None
     sasl_mechanism: Annotated[
-        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], Meta(description="How to log in.")
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"],
+        Meta(description="How to log in."),
     ] = "PLAIN"
+    oauth_token_url: (
+        Annotated[str, Meta(pattern=r"^https?://[^\s\[]+$", description="Where to get tokens.")]
+        | None
+    ) = None
+    oauth_scope: Annotated[str | None, Meta(description="The scope to ask for there.")] = None
+    oauth_token_file: Annotated[
+        str | None, Meta(description="A token that something else renews; read on each connect.")
+    ] = None
+    oauth_extensions: Annotated[
+        tuple[Annotated[str, Meta(pattern=r"^[A-Za-z]+=[ -~]+$")], ...],
+        Meta(description="SASL extensions, each NAME=VALUE, such as logicalCluster=lkc-1."),
+    ] = ()
+    allow_plaintext: Annotated[
+        bool, Meta(description="Send a password or token without TLS, even to another machine.")
+    ] = False
 
     def __post_init__(self) -> None:
         if (self.username is None) != (self.password is None):
             raise ValueError("username and password go together")
         if self.key_file and not self.cert_file:
             raise ValueError("key_file needs cert_file")
+        sources = [each for each in (self.oauth_token_url, self.oauth_token_file) if each]
+        if self.sasl_mechanism != "OAUTHBEARER":
+            if sources or self.oauth_scope or self.oauth_extensions:
+                raise ValueError("the oauth settings need sasl_mechanism OAUTHBEARER")
+        elif len(sources) != 1:
+            raise ValueError("OAUTHBEARER needs either oauth_token_url or oauth_token_file")
+        elif self.oauth_token_url and not self.username:
+            raise ValueError("oauth_token_url needs username and password: a client id and secret")
+
+    @property
+    def uses_tls(self) -> bool:
+        return bool(self.tls or self.ca_file or self.cert_file)
+
+    @property
+    def uses_sasl(self) -> bool:
+        return self.username is not None or self.sasl_mechanism == "OAUTHBEARER"

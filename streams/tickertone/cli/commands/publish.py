@@ -27,20 +27,15 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     Example:
       tickertone publish tweets.jsonl.zst --brokers localhost:9092
     """
-    from tickertone.broker import MAX_RECORD_BYTES, Publisher
-    from tickertone.reading import Problem, input_size, portable, read_chunks
+    from tickertone.broker import Publisher
+    from tickertone.broker.archives import publish_chunks
+    from tickertone.reading import input_size, read_chunks
 
-    problems: list[str] = []
     size = input_size(files)
     with Publisher(settings.kafka) as publisher, output.progress("Publishing", size) as advance:
-        for chunk in read_chunks(files, settings.reading, advance):
-            if isinstance(chunk, Problem):
-                problems.append(f"{chunk.origin}: {chunk.message}")
-                continue
-            problems += (
-                f"{chunk.origin}:{chunk.first + at}: not sent, over {MAX_RECORD_BYTES:,} bytes"
-                for at in publisher.send(portable(chunk.records(), settings.reading))
-            )
+        chunks = read_chunks(files, settings.reading, advance)
+        found = publish_chunks(publisher, chunks, settings.reading)
+    problems = [f"{each.origin}: {each.message}" for each in found]
     topic = settings.kafka.topic
     if as_json:
         output.print_json({"topic": topic, "published": publisher.delivered, "problems": problems})
