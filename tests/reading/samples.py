@@ -88,11 +88,11 @@ def read(*paths, **settings):
     """The posts, the rejects' details and the problems of some files."""
     settings = ReadingSettings(**settings)
     posts, rejects, problems = [decode([], settings).posts], [], []
-    for chunk in read_chunks(list(map(str, paths)), settings):
+    for chunk in read_chunks(paths, settings):
         if isinstance(chunk, Problem):
             problems.append(chunk.message)
         else:
-            result = decode(chunk.records(), settings)
+            result = decode(chunk.lines, settings)
             posts.append(result.posts)
             rejects += [reject.detail for reject in result.rejects]
     return pl.concat(posts).drop("record"), rejects, problems

@@ -125,9 +125,42 @@ def test_published_records_need_no_settings_to_mean_the_same():
     assert sent[0] == line(TWEET)
     assert (len(meant.posts), len(meant.rejects)) == (3, 2)
     assert decoded(*sent).posts.equals(meant.posts)
-    assert decoded(*sent).rejects == meant.rejects
+    assert [each[:3] for each in decoded(*sent).rejects] == [each[:3] for each in meant.rejects]
 
 
 def test_the_own_shape_has_a_json_schema():
     schema = json.loads(json.dumps(msgspec.json.schema(Post)))
     assert schema["$defs"]["Post"]["required"] == ["id", "created_at", "text"]
+
+
+@pytest.mark.parametrize("page", [{"includes": {}}, {}])
+@pytest.mark.parametrize("fault", [{"created_at": "soon"}, {"text": 5}])
+def test_a_bad_entry_carries_only_its_own_bytes_and_fails_alone_alike(page, fault):
+    entries = [X_POST | {"id": str(n)} | fault for n in range(500)]
+
+    result = decoded(page | {"data": [*entries, X_POST]})
+
+    assert [reject.entry for reject in result.rejects] == list(map(line, entries))
+    assert decoded(result.rejects[0].entry).rejects == [result.rejects[0]._replace(entry=None)]
+    assert result.entries.to_list() == [line(X_POST)]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        TWEET | {"retweeted_status": {"id_str": "9" * 3200, "text": "a"}},
+        TWEET | {"user": {"id_str": "é" * 1000}},
+        OWN | {"source": "s" * 1500, "author": "a" * 501},
+        OWN | {"source": "s" * 2001},
+    ],
+)
+def test_every_indexed_field_is_bounded(record):
+    (reject,) = decoded(record).rejects
+    assert "longer than 2,000 bytes" in reject.detail
+
+
+def test_a_page_cannot_multiply_one_long_text():
+    repost = X_POST | {"referenced_tweets": [{"type": "retweeted", "id": "9"}]}
+    page = {"data": [repost] * 100, "includes": {"tweets": [{"id": "9", "text": "a" * 10**6}]}}
+    (reject,) = decoded(page).rejects
+    assert "characters" in reject.detail

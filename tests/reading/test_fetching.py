@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,6 +21,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append(self.headers)
         url = urlsplit(self.path)
+        self.server.paths.append(self.path)
+        if url.path == "/robots.txt":
+            self.send_response(self.server.robots)
+            self.end_headers()
+            self.wfile.write(b"User-agent: tickertone\nDisallow: /*private\n")
+            return
         if url.path == "/drip":
             with contextlib.suppress(OSError):
                 for byte in b"HTTP/1.1 200 OK\r\nX: " + b"x" * 100:
@@ -35,6 +42,10 @@ class Handler(BaseHTTPRequestHandler):
         if status == 200:
             self.wfile.write(gzip.compress(lines(100)))
 
+    def do_CONNECT(self):
+        self.server.paths.append(self.path)
+        self.send_error(403)
+
     def log_message(self, *arguments):
         pass
 
@@ -44,6 +55,8 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.paths, server.robots = [], 200
+        fetching._robots.cache_clear()
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -114,3 +127,50 @@ def test_which_addresses_are_public():
     disguised = "::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1::"
     assert not any(map(is_public, f"{private} {disguised}".split()))
     assert all(map(is_public, ["93.184.216.34", "2606:2800::1"]))
+
+
+def test_robots_txt_is_read_once_and_obeyed_at_every_redirect(server):
+    assert fetch(f"{server.url}/200", typed=True, obey_robots=True).body == lines(100)
+    for path in ("/200?private", "/302?Location=/200%3Fp%2572ivate"):
+        with pytest.raises(FetchError, match=r"robots\.txt does not allow"):
+            fetch(server.url + path, typed=True, obey_robots=True)
+    assert server.paths == ["/robots.txt", "/200", path]
+
+
+def test_a_missing_robots_txt_allows_all_and_a_failing_one_nothing(server):
+    server.robots = 503
+    with pytest.raises(FetchError, match="503"):
+        fetch(f"{server.url}/200", typed=True, obey_robots=True)
+    server.robots = 404
+    assert fetch(f"{server.url}/200?private", typed=True, obey_robots=True).status == 200
+
+
+@pytest.fixture
+def proxy(server, monkeypatch):
+    """The server is the proxy, and no name but `localhost` can be looked up without it."""
+    look_up = socket.getaddrinfo
+
+    def only_loopback(host, *arguments, **options):
+        if host not in ("127.0.0.1", b"localhost"):
+            raise socket.gaierror("no name server")
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("http_proxy", "https_proxy"):
+        monkeypatch.setenv(name, server.url)
+    return server
+
+
+def test_a_link_goes_through_the_proxy_by_its_name(proxy):
+    assert fetch("http://news.example/200").body == lines(100)
+    with pytest.raises(FetchError, match="403"):
+        fetch("https://news.example/200")
+    assert proxy.paths == ["http://news.example/200", "news.example:443"]
+
+
+def test_a_proxy_is_no_way_to_a_private_address(proxy):
+    with pytest.raises(FetchError, match="private address"):
+        fetch(f"http://localhost:{proxy.server_port}/200")
+    assert not proxy.paths

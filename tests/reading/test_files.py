@@ -13,7 +13,7 @@ import pytest
 
 from tests.reading.samples import OWN, line, lines, read, read_whole
 from tickertone.errors import TickertoneError
-from tickertone.reading import archives, chunks, input_size, read_chunks, read_text, streams
+from tickertone.reading import chunks, input_size, read_chunks, read_text, streams
 from tickertone.reading.archives import zstd
 from tickertone.settings.reading import ReadingSettings
 
@@ -46,7 +46,6 @@ def ids(posts):
 def small_blocks(monkeypatch):
     """Put a boundary inside lines and characters."""
     monkeypatch.setattr(streams, "BLOCK_BYTES", 1031)
-    monkeypatch.setattr(archives, "BLOCK_BYTES", 1031)
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 3000)
 
 
@@ -202,7 +201,7 @@ def test_a_missing_file_is_refused_at_once(saved):
     ("content", "cause"),
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
-        (zipped({"[Content_Types].xml": b""}), "save it as CSV"),
+        (zipped({"[Content_Types].xml": b""}), "not a workbook"),
         (zipped({"a": lines(50)})[:-30], "truncated or damaged"),
         (b"PAR1 and no more of it", "Parquet"),
         (b"", "no records"),
@@ -218,3 +217,11 @@ def test_other_files_are_refused_with_the_cause(saved, content, cause):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.txt": data})])
 def test_read_text(saved, encoding, pack):
     assert read_text(saved(pack("Café’s\r\n£5".encode(encoding)))) == "Café’s\n£5"
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+def test_damage_in_the_second_of_two_joined_streams_is_reported(saved, compress):
+    second = bytearray(compress(lines(50)))
+    second[len(second) // 2] ^= 0xFF
+    posts, _, problems = read(saved(compress(lines(2)) + second))
+    assert ids(posts)[:2] == [0, 1] and len(problems) == 1

@@ -16,6 +16,7 @@ from tests.reading.samples import (
     UNIX,
     WHEN,
     X_POST,
+    X_USER,
     decoded,
     only_post,
 )
@@ -110,7 +111,11 @@ def test_the_full_text_is_found(record):
 def test_a_delete_notice_names_its_post_in_any_format_of_the_source(notice, name):
     result = decoded(notice, FORMATS[name])
 
-    assert result.deletes.rows() == result.posts.select("source", "post_id").rows() != []
+    assert (
+        result.deletes.drop("author").rows()
+        == result.posts.select("source", "post_id").rows()
+        != []
+    )
     assert [reject[:2] for reject in result.rejects] == [(0, "not_a_post")]
 
 
@@ -194,7 +199,16 @@ def test_stocktwits_symbols_are_tickers():
 
 @pytest.mark.parametrize(
     ("lang", "english"),
-    [(None, True), ("", True), ("en-GB", True), ("English", True), ("es", False), ("und", False)],
+    [
+        (None, True),
+        ("", True),
+        ("en-GB", True),
+        ("English", True),
+        ("es", False),
+        ("und", False),
+        ("qct", True),
+        ("zxx", True),
+    ],
 )
 def test_only_a_stated_other_language_is_not_english(lang, english):
     assert only_post(OWN | {"lang": lang})["english"] is english
@@ -215,3 +229,42 @@ def test_a_mapping_reads_any_json_and_leaves_other_formats_alone():
         ("1", TEXT, WHEN),
         ("5", "A\nB", WHEN),
     ]
+
+
+@pytest.mark.parametrize("name", ["jetstream", "jetstream v2"])
+@pytest.mark.parametrize(("status", "deletes"), [("deleted", 1), ("deactivated", 0), (None, 0)])
+def test_a_deleted_bluesky_account_withdraws_its_author(name, status, deletes):
+    event = {"did": "did:plc:a", "account": {"active": not status, "status": status}}
+    record = (
+        event | {"time_us": 1} if name == "jetstream" else {"$type": "message", "payload": event}
+    )
+
+    result = decoded(record, FORMATS[name])
+
+    assert result.deletes.rows() == [("bluesky", None, result.posts["author"].item())] * deletes
+
+
+def test_both_of_xs_spellings_give_the_same_posts():
+    page = {
+        "data": [
+            X_POST | {"text": "…", "note_tweet": {"text": TEXT}},
+            X_POST | {"text": CUT, "referenced_tweets": [RETWEETED]},
+        ],
+        "includes": {"tweets": [{"id": "9", "note_tweet": {"text": TEXT}}], "users": [X_USER]},
+    }
+    bare = {"id": "1", "created_at": ISO, "text": TEXT, "edit_history_tweet_ids": ["1"]}
+
+    posts = decoded(
+        *(json.dumps(each).replace("tweet", "post").encode() for each in (page, bare))
+    ).posts
+
+    assert posts.equals(decoded(page, bare).posts)
+    assert posts["text", "source"].unique().rows() == [(TEXT, "twitter")]
+    assert posts["author_posts"].to_list() == [34, 34, None]
+
+
+@pytest.mark.parametrize(
+    "record", [OWN | {"text": " "}, {"date": ISO, "body": None}, TWEET | {"text": "\0"}]
+)
+def test_an_empty_text_is_no_post_and_no_fault(record):
+    assert [reject.reason for reject in decoded(record).rejects] == ["not_a_post"]

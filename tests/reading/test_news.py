@@ -1,8 +1,8 @@
 import pytest
 
-from tests.reading.samples import WHEN, decoded, read, read_whole
-from tickertone.errors import TickertoneError
-from tickertone.reading import feed_records, read_article
+from tests.reading.samples import WHEN, read, read_whole
+from tickertone.reading import parse_article
+from tickertone.reading.news import feed_posts
 
 ITEM = """<item><guid>a1</guid><title>Acme &amp; Zed merge</title>
 <description><![CDATA[<p>A <b>big</b> deal.</p><p>R&amp;D &lt; sales</p>]]></description>
@@ -28,8 +28,8 @@ def test_rss(saved, encoding):
     ]
 
 
-def test_an_atom_entry_is_dated_by_its_last_change():
-    posts = decoded(*feed_records(ATOM.encode("latin-1"))).posts
+def test_an_atom_entry_is_dated_by_its_last_change(saved):
+    posts = read_whole(saved(ATOM.encode("latin-1")))
     assert posts["posted_at", "text"].rows() == [(WHEN, "Café <3")]
 
 
@@ -57,15 +57,26 @@ def test_a_feed_cannot_read_a_local_file(saved):
     secret = saved(RSS.replace("Acme", "SECRET"), "secret")
     entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]>' + RSS.replace("Acme", "&x;")
 
-    assert b"SECRET" not in b"".join(feed_records(entity.encode()))
-    with pytest.raises(TickertoneError, match="not an RSS or Atom feed"):
-        feed_records(bytes(secret))
+    assert "SECRET" not in str(feed_posts(entity.encode()))
+    assert feed_posts(bytes(secret)) == ([], "not an RSS or Atom feed")
 
 
 def test_an_article_is_its_text_without_the_menus(saved):
-    article = read_article(saved(PAGE))
+    article = parse_article(PAGE.encode())
     (post,) = read_whole(saved(PAGE)).to_dicts()
 
     assert (article.title, article.text) == ("Acme soars", (STORY * 5).strip())
     assert post["text"] == f"{article.title}\n{article.text}"
     assert (post["posted_at"].date(), post["date_only"]) == (WHEN.date(), True)
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        '<source url="https://x.example">Fast Fortune</source>',
+        "<description>&lt;a&gt;Acme wins&lt;/a&gt;&amp;nbsp;Fast Fortune</description>",
+    ],
+)
+def test_a_feeds_publisher_suffix_is_dropped(saved, item):
+    entry = f"<item><title>Acme wins - Fast Fortune</title>{item}<pubDate>{WHEN}</pubDate></item>"
+    assert read_whole(saved(RSS.replace(ITEM, entry)))["text"].item() == "Acme wins"

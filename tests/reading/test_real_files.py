@@ -6,14 +6,14 @@ import pytest
 
 from tests.reading.samples import read
 from tests.support.data import DATA
-from tickertone.reading import read_article, read_bytes
+from tickertone.reading import parse_article, read_bytes
 
 pytestmark = pytest.mark.real_data
 
 # Posts, and other records.
 READ = {
     "posts/jetstream_v1_picked.jsonl.gz": (1, 9),
-    "posts/jetstream_v1_window.jsonl.gz": (17, 135),
+    "posts/jetstream_v1_window.jsonl.gz": (16, 136),
     "posts/kaggle_apple_twitter_sentiment.csv.gz": (3886, 0),
     "posts/kaggle_cnbc_headlines.csv.gz": (453, 0),
     "posts/kaggle_reuters_headlines.csv.gz": (499, 0),
@@ -72,6 +72,6 @@ def test_a_page_and_its_flattened_form_agree():
 def test_article_text_is_mostly_the_expected_text(name):
     expected = json.loads(read_bytes(DATA / "news/article_expected_text.json.gz"))[name]
     wanted = set(expected["articleBody"].split())
-    found = set(read_article(DATA / f"news/article_{name}.html.gz").text.split())
+    found = set(parse_article(read_bytes(DATA / f"news/article_{name}.html.gz")).text.split())
     assert len(wanted & found) > 0.85 * len(wanted)
     assert len(wanted & found) > 0.75 * len(found)

@@ -1,11 +1,16 @@
-from datetime import UTC, date, datetime
+import json
+import pickle
+from datetime import UTC, date, datetime, time
 
+import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 from tests.reading.samples import WHEN, read, read_whole
 from tickertone.errors import TickertoneError
-from tickertone.reading import parse_dates, read_table
+from tickertone.reading import decode, parse_dates, portable, read_chunks, read_table
+from tickertone.settings.reading import ReadingSettings
 
 CLEAN = """Date,Tweet,Stock
 2024-03-14 14:30:00,"Café’s up, a lot",ACME
@@ -48,7 +53,7 @@ def test_a_csv_as_people_save_it_gives_the_same_posts(saved, name):
 
     assert posts["posted_at", "text", "tickers"].rows() == ROWS
     assert posts["post_id"].n_unique() == 2
-    assert posts.equals(read_whole(saved(CLEAN)))
+    assert posts.drop("source").equals(read_whole(saved(CLEAN)).drop("source"))
 
 
 @pytest.mark.parametrize("text", ["✅Follow, and tag", "next week⎇⚤⚤", "🔗🔗"])
@@ -84,9 +89,9 @@ def test_a_column_of_dates_or_midnights_takes_the_end_of_each_local_day(saved, c
     ("row", "cause"),
     [
         ("soon,a", "cannot read 'soon'"),
-        ("2024-03-14,", "text is missing"),
+        ("2024-03-14,", "no text"),
         ("2024-03-14,a, b", "3 cells"),
-        ('2024-03-14,"open\n2024-03-14,"b"', "quote is not closed in lines 3 to 4"),
+        ('"2024-03-14,open,b', "quote is not closed"),
     ],
 )
 def test_a_bad_row_is_counted_and_its_neighbours_go_through(saved, row, cause):
@@ -103,9 +108,9 @@ def test_unusual_columns_are_named_in_the_refusal_and_read_by_a_mapping(saved):
     assert posts["posted_at", "text"].rows() == [(WHEN, "a")]
 
 
-@pytest.mark.parametrize("time", [WHEN, WHEN.replace(tzinfo=None), int(WHEN.timestamp())])
-def test_parquet(tmp_path, time):
-    row = {"id": 2**62 + 1, "created_at": time, "text": "a", "tickers": ["ACME", "ZED"]}
+@pytest.mark.parametrize("when", [WHEN, WHEN.replace(tzinfo=None), int(WHEN.timestamp())])
+def test_parquet(tmp_path, when):
+    row = {"id": 2**62 + 1, "created_at": when, "text": "a", "tickers": ["ACME", "ZED"]}
     row |= {"user": {"screen_name": "ann", "followers_count": 12.0}, "photo": b"\xff"}
     pl.DataFrame([row]).write_parquet(tmp_path / "posts")
 
@@ -126,3 +131,143 @@ def test_read_table_and_its_dates(saved):
     assert parse_dates(table["Day"]).to_list() == [date(2024, 3, 2), date(2024, 3, 14)]
     with pytest.raises(TickertoneError, match="day first or month first"):
         parse_dates(table["Day"].head(1))
+
+
+def test_one_windows_byte_garbles_nothing_else(saved):
+    path = saved("date,text\n2024-03-14,it’s 🚀 ".encode() + b"caf\xe9\n2024-03-14,\x93ok\x94\n")
+    assert read_whole(path)["text"].to_list() == ["it’s 🚀 café", "“ok”"]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("later", ["plain", 'a 5" disk', 'ends in a quote"', '"another'])
+def test_a_stray_quote_swallows_no_row(saved, separator, later):
+    texts = ["first", '"open', *["filler"] * 3000, later, "last"]
+    rows = [f"2024-03-14 14:30{separator}{text}\n" for text in texts]
+
+    assert read_whole(saved(f"date{separator}text\n{''.join(rows)}"))["text"].to_list() == texts
+
+
+def test_a_quoted_cell_may_hold_lines_with_separators(saved):
+    path = saved('date,text\n2024-03-14,"Up, a lot\nat 14:30, they say\n\nmore"\n')
+    assert read_whole(path)["text"].item() == "Up, a lot\nat 14:30, they say\n\nmore"
+
+
+def test_quotes_that_never_close_are_refused_quickly(saved):
+    assert "too many quotes" in read(saved("date,text\n" + 'a","\n' * 20_000))[2][0]
+
+
+@pytest.mark.parametrize("row", [b'soon,"caf\xe9 ""a"""', b"2024-03-14,a\t,b", b'2024-03-14,"cu'])
+def test_a_bad_rows_record_holds_its_bytes_and_fails_again_alike(saved, row):
+    (chunk,) = read_chunks([saved(b"date,text\n2024-03-14,x\n" + row)], ReadingSettings())
+
+    (reject,) = decode(chunk.lines, ReadingSettings()).rejects
+    (again,) = decode([chunk.lines[reject.record]], ReadingSettings()).rejects
+
+    assert chunk.lines[reject.record].endswith(row) and chunk.first + reject.record == 3
+    assert again[1:] == reject[1:]
+
+
+def test_a_tables_rows_give_the_same_posts_as_a_frame_a_pickle_or_published_records(saved):
+    text = "Day,Said,Subreddit,By\n"
+    text += "14/03/2024,a &amp;lt; <p>b</p> &lt;b&gt;,r/Stocks,ann\n\n02/03/2024,,x,\n"
+    given = ReadingSettings("Asia/Tokyo", text_field=("said",), author_field="by", channel="news")
+    (chunk,) = read_chunks([saved(text)], given)
+    meant = decode(chunk.lines, given)
+
+    assert meant.posts["text", "forum", "source", "channel"].rows() == [
+        ("a &lt; b <b>", "stocks", "reddit", "news")
+    ]
+    for other in (
+        decode(pickle.loads(pickle.dumps(chunk)).lines, given),
+        decode(chunk.lines[:], given),
+        decode(portable(chunk.records(), given), ReadingSettings()),
+    ):
+        assert other.posts.equals(meant.posts)
+        assert [reject[:2] for reject in other.rejects] == [(2, "not_a_post")]
+
+
+def test_a_partitioned_folder_keeps_its_partition_columns(tmp_path):
+    rows = {"date": [WHEN] * 2, "headline": ["a", "b"], "ticker": ["NA", "M&M.NS"]}
+    for row in pl.DataFrame(rows).iter_slices(1):
+        folder = tmp_path / f"ticker={row['ticker'][0].replace('&', '%26')}"
+        folder.mkdir()
+        row.drop("ticker").write_parquet(folder / "0.parquet")
+    (tmp_path / "_metadata").write_bytes(b"\0")
+
+    assert read_whole(tmp_path)["text", "tickers"].rows() == [("b", "M&M.NS"), ("a", "NA")]
+
+
+def test_a_workbook_is_read_like_its_csv(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("About").write_row(0, 0, ["Made on a Tuesday"])
+        sheet, dated = book.add_worksheet(), book.add_format({"num_format": "dd/mm/yy hh:mm"})
+        sheet.write(0, 0, "Headlines of the week")
+        sheet.write_row(2, 0, ["Date", "Time", "Headline", "Ticker", "Price"])
+        for row, day in enumerate((14, 15), 3):
+            sheet.write_row(row, 0, [date(2024, 3, day), time(14, 30)], dated)
+            sheet.write_row(row, 2, ["Café’s up", "NA", 1.25e-10])
+
+    posts = read_whole(tmp_path / "book.xlsx")
+
+    assert posts["posted_at", "text", "tickers"].row(0) == (WHEN, "Café’s up", "NA")
+    assert read_table(tmp_path / "book.xlsx", ["price"])["Price"].to_list() == ["1.25e-10"] * 2
+
+
+RECORDS = [{"date": WHEN, "text": "Café\nis up", "tickers": ["ACME", "NA"]}]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        RECORDS,
+        [json.dumps(RECORDS[0], default=str)],
+        pl.DataFrame(RECORDS),
+        pd.DataFrame(RECORDS),
+        pd.DataFrame(RECORDS).set_index("date").rename_axis(None),
+    ],
+    ids=["dicts", "strings", "polars", "pandas", "pandas index"],
+)
+def test_data_in_memory(data):
+    found = read_whole(data)["posted_at", "text", "tickers"]
+    assert found.rows() == [(WHEN, "Café\nis up", "ACME,NA")]
+
+
+LISTED = [{"symbol": "NA", "name": "Nano", "cik": 7}, {"symbol": "TRUE", "name": "Car", "cik": 8}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(LISTED),
+        "\n".join(map(json.dumps, LISTED)),
+        json.dumps(dict(enumerate(LISTED)), indent=1),
+        json.dumps({"data": {"rows": LISTED}}),
+        json.dumps({"fields": list(LISTED[0]), "data": [list(row.values()) for row in LISTED]}),
+        pd.DataFrame(LISTED).to_json(),
+    ],
+    ids=["array", "lines", "keyed", "wrapped", "fields", "columns"],
+)
+def test_read_table_takes_json(saved, text):
+    assert read_table(saved(text), ["symbol"]).rows() == [("NA", "Nano", "7"), ("TRUE", "Car", "8")]
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
+def test_exported_mentions_read_back_as_they_were(cli, form):
+    posts = [
+        {"id": "1", "created_at": "2024-03-14", "text": "@ann $BA is great", "source": "My Desk"},
+        {"id": "2", "created_at": str(WHEN), "text": "-5% for $T &amp; co", "author": "+ben"},
+    ]
+    cli("replay", "-", "--timezone", "America/New_York", stdin="\n".join(map(json.dumps, posts)))
+    cli("export", "mentions", "-o", f"out.{form}")
+
+    cli("replay", f"out.{form}", "--db", "again.db")
+
+    names = ["ticker", "posted_at", "date_only", "source", "post_id", "author", "text", "score"]
+    first, again = (
+        pl.read_ndjson(cli("export", "mentions", "--format", "jsonl", *db).stdout.encode())
+        for db in ([], ["--db", "again.db"])
+    )
+    assert len(first) == 2
+    assert again.select(pl.selectors.by_name(names, require_all=False)).equals(
+        first.select(pl.selectors.by_name(names, require_all=False))
+    )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.reading.samples import OWN, UNIX, WHEN, decoded, only_post
+from tests.reading.samples import OWN, UNIX, WHEN, decoded, only_post, read_whole
 from tickertone.errors import TickertoneError
 from tickertone.reading.times import parse_times
 from tickertone.settings import load_settings
@@ -76,6 +76,9 @@ def test_the_date_order_settles_day_and_month(order, month):
         ("01 02 2024", "cannot read"),
         ("March 2024", "cannot read"),
         ("Mar 14", "cannot read"),
+        ("3 HOURS AGO", "relative date"),
+        ("Yesterday 14:30", "relative date"),
+        ("2h", "relative date"),
         ("14:30", "cannot read"),
         ("2024-02-30", "cannot read"),
         ("2024-03-14 14:30 IST", "write an offset"),
@@ -130,3 +133,65 @@ def test_any_string_gets_either_a_time_or_a_fault(values):
 def test_an_unknown_zone_is_refused_with_an_example():
     with pytest.raises(TickertoneError, match=NEW_YORK):
         load_settings({"reading.timezone": "Eastern"})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"timestamp": "2024-03-14 06:30:00", "created": f"{UNIX}.0"},
+        {"created": UNIX + 8 * 3600, "created_utc": UNIX},
+        {"date": "2024-03-14T15:30:00", "date_unixtime": UNIX},
+        {"date": "2024-03-14T15:30:00", "date_gmt": "2024-03-14T14:30:00"},
+        {"created_at": "2024-03-14 09:00", "published": "2024-03-14T10:30:00-04:00"},
+        {"created_at": "2024-03-14T14:30:00Z", "timestamp": UNIX + 500, "id": 1},
+        {
+            "created_at": "2024-03-14 20:00 IST",
+            "date": "2024-03-14",
+            "time": "20:00",
+            "tz": "+0530",
+        },
+        {"date": "2024-03-14", "time": "20:00:00", "timezone": 530},
+        {"datetime": "2024-03-14 10:30", "Time Zone": NEW_YORK},
+        {"date": "3/14/2024", "time": "10:30 AM", "timezone": "EDT"},
+        {"Date": "2024-03-14", "Time (ET)": "10:30"},
+        {"date": "2024-03-14T14:30:00Z", "timezone": "+0100"},
+        {"date": "2024-03-14 14:30", "time_zone": "London"},
+        {"date": "2024-03-14", "timestamp": "2024-03-14 14:30", "updated": "2024-04-01 09:00"},
+        {"created_at": "", "date": "2024-03-14 14:30", "time": "5 min read"},
+    ],
+    ids=str,
+)
+def test_of_several_time_columns_the_one_that_fixes_the_moment_wins(columns, saved):
+    row = columns | {"body": "a"}
+    for posts in (decoded(row).posts, read_whole(saved(pl.DataFrame([row]).write_csv()))):
+        assert posts["posted_at", "date_only"].rows() == [(WHEN, False)]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": "2024-03-14 14:30", "timestamp": "2024-03-14 06:30"},
+        {"created": UNIX, "published": UNIX + 3600},
+        {"date": "2024-03-14", "timestamp": "2024-06-01 06:30"},
+    ],
+)
+def test_columns_that_disagree_are_both_named(columns):
+    (reject,) = decoded(columns | {"body": "a"}).rejects
+    assert all(repr(name) in reject.detail for name in columns) and "--time-field" in reject.detail
+
+    assert len(decoded(columns | {"body": "a"}, time_field=(next(iter(columns)),)).posts) == 1
+
+
+@pytest.mark.parametrize(
+    "date", ["2024-03-14 ET", "3/14/2024 EDT", "Mar 14 2024 -04:00", f"2024-03-14 {NEW_YORK}"]
+)
+def test_a_date_ends_in_its_stated_zone(date):
+    assert time_of(date) == (datetime(2024, 3, 15, 3, 59, 59, tzinfo=UTC), True)
+
+
+def test_a_column_of_midnights_in_a_stated_zone_is_dates(saved):
+    path = saved("date,text\n2024-03-14 00:00:00-04:00,a\n2024-03-15 00:00:00 UTC,b\n")
+    assert read_whole(path)["posted_at"].dt.to_string("%d %T").to_list() == [
+        "15 03:59:59",
+        "15 23:59:59",
+    ]

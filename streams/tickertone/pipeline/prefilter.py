@@ -11,14 +11,17 @@ import polars as pl
 from ahocorasick_rs import BytesAhoCorasick
 
 from tickertone.pipeline.batch import Rules
-from tickertone.reading import Chunk
+from tickertone.reading import Chunk, PostTable
 from tickertone.reading.formats.layout import mapped_fields
 
 SAMPLE_LINES = 50
 
 TWEET = r'(?-u)^\{"created_at": ?"[\w :+-]*", ?(?:"id": ?\d+, ?)?"id_str"'
 # At the very end of the line, so that it is the tweet's own language and not a quoted one's.
-FOREIGN = r'(?-u)"lang": ?"(?:[a-df-z][a-z-]*|e[a-mo-z])"(?:, ?"timestamp_ms": ?"\d+")?\}\s*\z'
+FOREIGN = (
+    r'(?-u)"lang": ?"(?:[a-df-z][a-z](?:-[a-z]+)?|e[a-mo-z]|und)"'
+    r'(?:, ?"timestamp_ms": ?"\d+")?\}\s*\z'
+)
 # The start of an escape or an entity that may stand for a dollar sign.
 DOLLAR = r"u002[46]|&[#d\\]"
 TEXTS = r'text"\s*:\s*"(?:[^"\\]|\\.)*'
@@ -42,15 +45,19 @@ class Prefilter:
 
     def pays(self, chunk: Chunk) -> bool:
         """Whether it would rule out most of a sample of the lines."""
+        if isinstance(chunk.lines, PostTable):
+            return False
         sample = replace(chunk, lines=chunk.lines[:: len(chunk.lines) // SAMPLE_LINES + 1])
         return self.sift(sample)[1] > len(sample.lines) / 2
 
     def sift(self, chunk: Chunk) -> tuple[Chunk, int]:
         """Blank the lines that cannot give a mention, and count them."""
-        if not self._applies:
+        if not self._applies or isinstance(chunk.lines, PostTable):
             return chunk, 0
-        raw = pl.Series(chunk.lines, dtype=pl.Binary)
-        lines = raw.cast(pl.String, strict=False)  # Null where the bytes are not UTF-8.
+        try:
+            lines = pl.Series(list(chunk.lines), dtype=pl.Binary).cast(pl.String)
+        except pl.exceptions.ComputeError:  # Some line is not UTF-8.
+            return chunk, 0
         tweets = lines.str.contains(TWEET).fill_null(False)
         rows = (tweets & ~lines.str.contains(FOREIGN)).arg_true()
         if not self._words:

@@ -12,7 +12,7 @@ from tickertone.errors import TickertoneError
 PRICES = ["open", "high", "low", "close", "adj_close"]
 NUMBERS = [*PRICES, "volume", "split"]  # `split` is new shares per old one, on the day of a split.
 INSTANT = pl.Datetime("us", "UTC")
-SETTLING = timedelta(minutes=20)  # Closing auctions end, and delayed quotes catch up.
+FINAL_AFTER = timedelta(minutes=20)  # Closing auctions end, and delayed quotes catch up.
 LAST_MINUTE = timedelta(minutes=1)
 
 
@@ -26,7 +26,7 @@ class Bars:
 
 
 def daily_closes(bars: Bars, exchange: str, now: datetime) -> tuple[pl.DataFrame, list[str]]:
-    """A row for each finished day with a close, in order, and notes on what was left out."""
+    """Return a row for each finished day with a close, in order, and notes on what was left out."""
     zone = time_zone(exchange)
     absent = {name: None for name in ["day", "at", *NUMBERS] if name not in bars.rows.columns}
     local = pl.col("at").cast(INSTANT).dt.convert_time_zone(zone).dt.date()
@@ -39,24 +39,29 @@ def daily_closes(bars: Bars, exchange: str, now: datetime) -> tuple[pl.DataFrame
             pl.when(volume >= 0).then(volume).round().cast(pl.Int64, strict=False),
         )
         .filter(pl.coalesce("close", "adj_close").is_not_null())
-        .unique()
-        .sort("day")
+        .unique(maintain_order=True)
+        .sort("day", "volume", maintain_order=True)
     )
-    _require_daily(rows)
+    repeated = rows["day"].filter(rows["day"].is_duplicated()).unique(maintain_order=True)
+    rows = rows.unique("day", keep="last", maintain_order=True)
+    _require_daily(rows, repeated)
     closes = trading_days(exchange)
-    unfinished = pl.col("closes_at") + SETTLING > now
+    unfinished = pl.col("closes_at") + FINAL_AFTER > now
     if bars.last_trade:  # A reply that was saved during a session stays unfinished for ever.
         that_day = pl.col("day") == bars.last_trade.astimezone(ZoneInfo(zone)).date()
         unfinished |= that_day & (pl.col("closes_at") > bars.last_trade + LAST_MINUTE)
     finished = pl.col("day") < closes.filter(unfinished)["day"][0]
     notes = [f"left out {day}, which had not closed" for day in rows.filter(~finished)["day"][:1]]
+    if len(repeated):
+        days = f"{repeated[0]}" + (f" and {len(repeated) - 1:,} more" if len(repeated) > 1 else "")
+        notes.append(f"a repeated day, {days}: kept the row with the most volume, or else the last")
     return rows.filter(finished), notes
 
 
-def _require_daily(rows: pl.DataFrame) -> None:
+def _require_daily(rows: pl.DataFrame, repeated: pl.Series) -> None:
     if rows.is_empty():
         raise TickertoneError("no row has a closing price")
-    for day in rows.filter(pl.col("day").is_duplicated())["day"][:1]:
-        raise TickertoneError(f"{day} has several different rows: give one ticker's daily prices")
+    if len(repeated) > max(1, rows.height / 2):
+        raise TickertoneError("most days have several different rows: give one ticker's prices")
     if rows.height >= 5 and rows.select(pl.col("day").diff().median() > timedelta(days=5)).item():
         raise TickertoneError("the rows are a week or more apart: give daily prices")

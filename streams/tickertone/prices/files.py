@@ -1,61 +1,106 @@
-"""Import files of prices."""
+"""Import files or frames of prices."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import PurePath
+
+import msgspec
+import polars as pl
 
 from tickertone.errors import TickertoneError
 from tickertone.prices.bars import Bars
 from tickertone.prices.chart import read_chart
-from tickertone.prices.layouts import SYMBOL
+from tickertone.prices.layouts import NAMES, SYMBOL
 from tickertone.prices.ledger import Ledger, Outcome
 from tickertone.prices.tables import Faults, read_price_table
-from tickertone.reading.streams import as_utf8, without_secrets
-from tickertone.reading.text import MAX_FILE_BYTES, opened
+from tickertone.reading import Chunk, Input, Problem, read_files
+from tickertone.reading.streams import Part
+from tickertone.reading.tables import Table, unique_names
+from tickertone.reading.whole import whole_table
 from tickertone.settings.reading import ReadingSettings
 
-EXTENSIONS = re.compile(r"(?i)(\.(csv|tsv|txt|json|gz|bz2|xz|zst|zip))+$")
-STOOQ_NAME = re.compile(r"(?:^|_)([a-z-]+)_us_d$")
+COLUMNS = list(chain(*NAMES.values()))
+EXTENSIONS = re.compile(r"(?i)(\.(csv|tsv|txt|jsonl?|parquet|xlsx?|ods|gz|bz2|xz|zst|zip))+$")
+# As Stooq, CoinGecko and Binance name their files.
+SITE_NAME = re.compile(
+    r"(?:^|_)([a-z-]+)_us_d$|^([a-z0-9]+-[a-z]{3})-max\b|^([A-Z0-9]{5,})-\d+[mhdw]\b"
+)
 # In lower case a longer name, such as "prices", is more likely a word.
-SHORT_NAME = re.compile(r"(?i)(?!data$|stock$|price$|daily$)[a-z0-9]{1,5}([-._][a-z]{1,3})?")
+SHORT_NAME = re.compile(
+    r"(?i)(?!data$|stock$|price$|daily$|stdin$|part\W)[a-z0-9]{1,5}([-._][a-z]{1,3})?"
+)
+
+
+class MarketChart(msgspec.Struct):
+    """A reply of CoinGecko's API: pairs of a time and a value."""
+
+    prices: list[tuple[int, float | None]]
+    total_volumes: list[tuple[int, float | None]] = []
 
 
 def import_files(
-    ledger: Ledger, paths: Sequence[str], ticker: str | None, settings: ReadingSettings
+    ledger: Ledger, inputs: Sequence[Input], ticker: str | None, settings: ReadingSettings
 ) -> Iterator[Outcome]:
-    """Store each file in turn. One that is refused does not stop the rest."""
-    for path in paths:
-        origin = without_secrets(path) if "://" in path else path
-        try:
-            found, faults = _read(path, settings)
-            if faults:
-                cause = f"{len(faults):,} row(s) could not be read in full; {faults[min(faults)]}"
-                yield Outcome(origin, error=cause)
-            elif not found:
-                raise TickertoneError("there are no rows of prices")
-            named = _with_symbols(ledger, found, ticker, origin)
-        except TickertoneError as error:
-            yield Outcome(origin, error=str(error).removeprefix(f"{path}: "))
+    """Store each file or frame in turn. One that is refused does not stop the rest."""
+
+    def read(part: Part, chunks: Iterator[Chunk]) -> Iterator[Outcome | tuple[str, str, Bars]]:
+        found, faults = _read(list(chunks), settings.date_order)
+        if faults:
+            cause = f"{len(faults):,} row(s) could not be read in full; {faults[min(faults)]}"
+            yield Outcome(part.origin, error=cause)
+        elif not found:
+            raise TickertoneError("there are no rows of prices")
+        for symbol, bars in _with_symbols(ledger, found, ticker, part.name):
+            yield part.origin, symbol, bars
+
+    for each in read_files(inputs, COLUMNS, settings, read):
+        if isinstance(each, Problem):
+            yield Outcome(each.origin, error=each.message)
         else:
-            yield from (ledger.store(origin, symbol, bars) for symbol, bars in named)
+            yield each if isinstance(each, Outcome) else ledger.store(*each)
 
 
-def _read(path: str, settings: ReadingSettings) -> tuple[list[Bars], Faults]:
-    with opened(path) as part:
-        part = as_utf8(part)
-        if part.head().lstrip().startswith((b"{", b"[")):
-            return read_chart(part.read_all(MAX_FILE_BYTES)), {}
-        if part.head().startswith(b"PAR1") or b"\0" in part.head():
-            raise ValueError("not text: give CSV, or a reply of Yahoo's chart API")
-        return read_price_table(part, settings)
+def _read(chunks: list[Chunk], date_order: str | None) -> tuple[list[Bars], Faults]:
+    if not chunks:
+        raise ValueError("the file is empty")
+    if not isinstance(chunks[0].lines, Table):
+        data = b"".join(line for chunk in chunks for line in chunk.lines)
+        if re.match(rb'\s*\{\s*"chart"', data):
+            return read_chart(data), {}
+        if table := _coin_reply(data):
+            return read_price_table(table, list(range(1, len(table) + 1)), date_order)
+    table, numbers = whole_table(chunks, COLUMNS)
+    if table.faults and len(table.faults) == len(numbers) and table.raw is None:
+        raise ValueError(f"no rows of prices: {table.faults[0]}")
+    return read_price_table(table, numbers, date_order)
+
+
+def _coin_reply(data: bytes) -> Table | None:
+    """Read a reply of CoinGecko's or Binance's API, whose rows are lists without names."""
+    try:
+        reply = msgspec.json.decode(data, type=MarketChart | list[list[str | int | float]])
+    except ValueError, RecursionError:
+        return None
+    header: tuple[str, ...] = ("snapped_at", "price", "total_volume")
+    if isinstance(reply, MarketChart):
+        volumes = dict(reply.total_volumes)
+        reply = [[at, price, volumes.get(at)] for at, price in reply.prices]
+    else:
+        header = ("",) * 12
+    if not reply or any(len(row) != len(header) for row in reply):
+        return None
+    rows = [[None if cell is None else str(cell) for cell in row] for row in reply]
+    schema = dict.fromkeys(unique_names(header), pl.String)
+    return Table(header, pl.DataFrame(rows, schema, orient="row"))
 
 
 def _with_symbols(
-    ledger: Ledger, found: list[Bars], ticker: str | None, origin: str
+    ledger: Ledger, found: list[Bars], ticker: str | None, name: str
 ) -> list[tuple[str, Bars]]:
     """`ticker` names a file's only series, or picks one out of several."""
     if len(found) == 1:
-        return [(ticker or found[0].symbol or ticker_in_name(origin), found[0])]
+        return [(ticker or found[0].symbol or ticker_in_name(name), found[0])]
     if not all(bars.symbol for bars in found):
         raise TickertoneError("some rows have a ticker and some have none")
     named = [(str(bars.symbol), bars) for bars in found]
@@ -67,14 +112,14 @@ def _with_symbols(
 
 
 def ticker_in_name(path: str) -> str:
-    """The file's name, or else the one word of it that is in capitals.
+    """Return the file's name, or else the one word of it that is in capitals.
 
     >>> [ticker_in_name(name) for name in ("BRK-B.csv.gz", "daily_IBM (1).csv", "aapl_us_d.csv")]
     ['BRK-B', 'IBM', 'aapl']
     """
     stem = EXTENSIONS.sub("", PurePath(path).name)
-    if stooq := STOOQ_NAME.search(stem):
-        return stooq[1]
+    if site := SITE_NAME.search(stem):
+        return "".join(site.groups(""))
     words = [
         word for word in re.split(r"[_\s()]+", stem) if SYMBOL.fullmatch(word) and word.isupper()
     ]

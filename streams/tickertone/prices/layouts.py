@@ -1,4 +1,4 @@
-"""Find the date, and each ticker's prices, among a CSV file's columns."""
+"""Find the date, and each ticker's prices, among a table's columns."""
 
 import re
 from dataclasses import dataclass
@@ -7,17 +7,21 @@ from tickertone.reading.formats.layout import simple
 
 # The names that each column goes by, best first.
 NAMES = {
-    "day": ["date", "tradedate", "tradingdate", "timestamp", "datetime", "day", "time"],
+    "day": [
+        *("date", "tradedate", "tradingdate", "opentime", "timeopen", "timestamp", "datetime"),
+        *("snappedat", "day", "time", "unix"),
+    ],
     "symbol": ["ticker", "symbol"],
     "open": ["open", "openprice"],
     "high": ["high", "highprice"],
     "low": ["low", "lowprice"],
     "close": ["close", "closelast", "closeprice", "closingprice", "price", "last", "lastprice"],
     "adj_close": ["adjclose", "adjustedclose", "closeadj", "adjusted"],
-    "volume": ["volume", "vol"],
+    "volume": ["volume", "vol", "totalvolume", "volumefrom"],
     "split": ["stocksplits", "splitcoefficient", "splitfactor"],
 }
 MONTH_FIRST = {"closelast", "vol"}  # Headings peculiar to Nasdaq.com and Investing.com.
+KLINES = ("open_time", "open", "high", "low", "close", "volume")  # Binance writes no header.
 SYMBOL = re.compile(r"[$^]?[A-Z0-9][A-Z0-9&]{0,11}([-._/=:][A-Z0-9]{1,5}){0,2}")
 
 
@@ -28,11 +32,17 @@ class Layout:
     day: int
     symbol: int | None
     fields: dict[str | None, dict[str, int]]
+    clock: int | None = None
+    snapshots: bool = False
+    """Each price is that of a moment, as CoinGecko's are, so midnight's closes the day before."""
 
 
 def find_layout(header: tuple[str, ...], top: list[list[str]]) -> Layout:
     """`top` is the first rows under the header. Raises ValueError, naming what is missing."""
-    names = [simple(name) for name in header]
+    if not any(header) and len(header) == 12:
+        header = KLINES
+    # A coin's volume is named after the coin, and comes before the volume in money.
+    names = [simple(re.sub(r"^Volume [A-Z0-9]+$", "volume", name)) for name in header]
     if top and _is_ticker_row(top):
         groups: dict[str | None, list[int]] = {}
         for position, heading in enumerate(top[0][1:], 1):
@@ -42,12 +52,13 @@ def find_layout(header: tuple[str, ...], top: list[list[str]]) -> Layout:
             return Layout(0, None, dict(fields.items()))
     found = _find(names, list(range(len(names))))
     day, symbol = found.pop("day", 0 if names[:1] == [""] else None), found.pop("symbol", None)
-    columns = ", ".join(header)[:150]
+    columns = ", ".join(header if any(header) or not top else top[0])[:150]
     if day is None:
         kind = "a directory of symbols, with no prices" if symbol is not None else "no date column"
         raise ValueError(f"{kind}; it begins: {columns}" if columns else "the file is empty")
     if _has_close(found):
-        return Layout(day, symbol, {None: found})
+        clock = names.index("time") if "time" in names and names[day] != "time" else None
+        return Layout(day, symbol, {None: found}, clock, names[day] == "snappedat")
     others = {name: position for position, name in enumerate(header) if name and position != day}
     # LOW is a ticker; OPEN, HIGH and LOW together are not.
     if others and all(map(SYMBOL.fullmatch, others)) and len(found) < 2 and symbol is None:

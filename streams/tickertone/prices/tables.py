@@ -1,44 +1,36 @@
-"""Read a CSV file of prices, leaving out only what cannot be read."""
+"""Read a table of prices, leaving out only what cannot be read."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from itertools import chain
 
 import polars as pl
 
 from tickertone.prices.bars import INSTANT, Bars
-from tickertone.prices.layouts import MONTH_FIRST, NAMES, Layout, find_layout
+from tickertone.prices.layouts import MONTH_FIRST, Layout, find_layout
 from tickertone.prices.numbers import parse_numbers
 from tickertone.reading.formats.layout import simple
-from tickertone.reading.streams import Part
-from tickertone.reading.tables import open_table
+from tickertone.reading.tables import Table
 from tickertone.reading.times import AMBIGUOUS, date_order_of, parse_time
-from tickertone.settings.reading import ReadingSettings
 
-UNIX_TIME = re.compile(r"(\d{9,10})(\d{3})?")
+UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\d{6}|\d{9})?(\.0+)?")
 SUMMARY = re.compile(r"(?i)(grand )?total|sum|average|mean")
 Faults = dict[int, str]  # By row number.
 
 
-def read_price_table(part: Part, settings: ReadingSettings) -> tuple[list[Bars], Faults]:
+def read_price_table(
+    table: Table, numbers: list[int], order: str | None
+) -> tuple[list[Bars], Faults]:
     """Raises ValueError for a file that is no table of prices, or whose dates are ambiguous."""
-    table = open_table(part, list(chain(*NAMES.values())), settings.encoding)
-    width, faults, rows, numbers = len(table.header), {}, [], []
-    for number, row in enumerate(table.rows, table.first):
-        if isinstance(row, str):
-            faults[number] = row
-        elif row:
-            rows.append([cell.strip() for cell in row])
-            numbers.append(number)
-    if rows[1:] and 1 < len(rows[-1]) < len(rows[-2]) and rows[-1][-1][-1:].isdigit():
-        rows.pop()  # Its last number may have lost digits.
-        faults[numbers.pop()] = "the last row is cut short"
-    rows = [(row + [""] * width)[:width] for row in rows]
-    layout = find_layout(table.header, rows[:2])
-    cells = pl.DataFrame(rows, {str(at): pl.String for at in range(width)}, orient="row")
-    cells = cells.with_columns(pl.all().replace("", None), row=pl.Series(numbers, dtype=pl.Int64))
-    order = settings.date_order or date_order_of(cells[:, layout.day])
+    faults = {numbers[at]: f"row {numbers[at]}: {why}" for at, why in (table.faults or {}).items()}
+    cells = table.cells.rename({name: str(at) for at, name in enumerate(table.cells.columns)})
+    cells = cells.with_columns(row=pl.Series(numbers, dtype=pl.Int64)).filter(~table.blank())
+    if table.raw is not None and _is_cut_short(cells.drop("row").tail(2).rows()):
+        faults[cells["row"][-1]], cells = "the last row is cut short", cells.head(-1)
+    top = [[cell or "" for cell in row[:-1]] for row in cells.head(2).rows()]
+    layout = find_layout(table.header, top)
+    cells = cells.with_columns(pl.col(pl.String).replace("", None))
+    order = order or date_order_of(cells[:, layout.day])
     if not order and MONTH_FIRST & set(map(simple, table.header)):
         order = "mdy"
     parsed, unreadable = _parse(cells, layout, order)
@@ -49,40 +41,55 @@ def read_price_table(part: Part, settings: ReadingSettings) -> tuple[list[Bars],
     ], faults | unreadable
 
 
+def _is_cut_short(last_rows: list[tuple[str | None, ...]]) -> bool:
+    """Say whether the last row lacks cells and ends in a number, which may have lost digits."""
+    rows = [[cell for cell in row if cell is not None] for row in last_rows]
+    return len(rows) == 2 and 1 < len(rows[1]) < len(rows[0]) and rows[1][-1][-1:].isdigit()
+
+
 def _parse(cells: pl.DataFrame, layout: Layout, order: str | None) -> tuple[pl.DataFrame, Faults]:
-    """The dated rows, with NaN in a bad cell. A row with no date and no close is a footnote."""
+    """Keep the dated rows, with NaN in a bad cell. A row with no date or close is a footnote."""
     fields = [(name, str(at)) for each in layout.fields.values() for name, at in each.items()]
     numbers = parse_numbers(cells[[at for _, at in fields]])
     closes = pl.col([at for name, at in fields if name in ("close", "adj_close")])
     priced = numbers.select(pl.any_horizontal(closes.is_not_nan())).to_series()
     faults: Faults = {}
-    days: list[tuple[date | None, datetime | None]] = []
+    days: list[tuple[date | None, datetime | None, str | None]] = []
     for row, written, has_close in zip(cells["row"], cells[:, layout.day], priced, strict=True):
         try:
-            days.append(_day_or_instant(written or "", order))
-        except ValueError as error:
-            days.append((None, None))
+            days.append(_day_or_instant(written or "", order, layout.snapshots))
+        except (ValueError, OverflowError) as error:
+            days.append((None, None, None))
             if has_close and not SUMMARY.match(written or ""):
                 if str(error).endswith(AMBIGUOUS):
                     raise
                 faults[row] = f"row {row}: {error}"
-    dates = pl.DataFrame(days, {"day": pl.Date, "at": INSTANT}, orient="row")
+    dates = pl.DataFrame(days, {"day": pl.Date, "at": INSTANT, "clock": pl.String}, orient="row")
     dated = dates["day"].is_not_null() | dates["at"].is_not_null()
     for column in numbers:
         for row, cell in cells.filter(dated & column.is_nan())["row", column.name].rows():
             faults[row] = f"row {row}: {cell[:40]!r} is not a number"
     symbol = None if layout.symbol is None else cells[:, layout.symbol]
-    rows = numbers.hstack(dates).with_columns(symbol=symbol)
-    return rows.filter(dated), faults
+    clock = "clock" if layout.clock is None else cells[:, layout.clock]
+    rows = numbers.hstack(dates).with_columns(symbol=symbol, clock=clock).filter(dated)
+    day = pl.coalesce("day", pl.col("at").dt.date())
+    times = rows.group_by("symbol", day).agg(pl.col("clock").n_unique())["clock"]
+    if (times > 2).any() or (times > 1).sum() > len(times) / 2:
+        raise ValueError("these are intraday bars: give daily prices")
+    # A snapshot from within a day, as the last one often is, closes nothing.
+    return rows.filter(pl.col("clock") == str(time())) if layout.snapshots else rows, faults
 
 
 @lru_cache(2**15)
-def _day_or_instant(written: str, order: str | None) -> tuple[date | None, datetime | None]:
+def _day_or_instant(
+    written: str, order: str | None, snapshot: bool
+) -> tuple[date | None, datetime | None, str]:
     """Midnight stands for its date in any zone. Another zoned time needs the exchange's zone."""
     if unix := UNIX_TIME.fullmatch(written):
         moment, date_only = datetime.fromtimestamp(int(unix[1]), UTC), False
     else:
         moment, date_only = parse_time(written, order)
-    if date_only or not moment.tzinfo or moment.time() == time():
-        return moment.date(), None
-    return None, moment.astimezone(UTC)
+    clock = time() if date_only else moment.time()
+    if not moment.tzinfo or clock == time():
+        return moment.date() - timedelta(snapshot and clock == time()), None, str(clock)
+    return None, moment.astimezone(UTC), str(clock)

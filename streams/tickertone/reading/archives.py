@@ -1,36 +1,44 @@
 """Undo compression and open archives, known by their first bytes rather than by their names."""
 
 import bz2
-import io
+import gzip
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from compression import zstd
+from dataclasses import replace
 from functools import partial
-from itertools import chain
-from pathlib import PurePosixPath
-from typing import Any
+from typing import IO, Any, Self
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.streams import BLOCK_BYTES, Part, blocks_of
+from tickertone.reading.streams import BLOCK_BYTES, HEAD_BYTES, Part, blocks_of
 
 MAX_LAYERS = 6
 LONG_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # As Pushshift's dumps need.
-DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
-    (b"\x1f\x8b",): partial(zlib.decompressobj, wbits=31),
-    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.BZ2Decompressor,
-    (b"\xfd7zXZ\0",): lzma.LZMADecompressor,
-    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): partial(zstd.ZstdDecompressor, options=LONG_WINDOW),
+OPENERS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    (b"\x1f\x8b",): gzip.open,
+    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
+    (b"\xfd7zXZ\0",): lzma.open,
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): partial(zstd.open, options=LONG_WINDOW),
 }
-DAMAGE = (zlib.error, lzma.LZMAError, zstd.ZstdError, tarfile.TarError, zipfile.BadZipFile)
+DAMAGE = (
+    *(zlib.error, gzip.BadGzipFile, lzma.LZMAError, zstd.ZstdError),
+    *(tarfile.TarError, zipfile.BadZipFile),
+)
 # What reading a damaged, missing or unsuitable file can raise.
 FILE_ERRORS = (*DAMAGE, OSError, EOFError, ValueError, NotImplementedError, TickertoneError)
+# The files that systems and tools leave beside the data.
+HIDDEN = re.compile(
+    r"(^|/)(\.(?!\.?/)|~\$|__MACOSX|_SUCCESS|_(common_)?metadata$|(Thumbs\.db|desktop\.ini)$)"
+)
 
 
 def describe(error: Exception) -> str:
-    """One of `FILE_ERRORS` as a user should read it."""
+    """Word one of `FILE_ERRORS` for a user."""
     if isinstance(error, EOFError):
         return "truncated: the archive ends early"
     if isinstance(error, DAMAGE):
@@ -41,98 +49,59 @@ def describe(error: Exception) -> str:
 def decompressed(part: Part) -> Part:
     for _ in range(MAX_LAYERS):
         head = part.head()
-        new = next((new for magic, new in DECOMPRESSORS.items() if head.startswith(magic)), None)
-        if new is None:
+        opener = next((each for magic, each in OPENERS.items() if head.startswith(magic)), None)
+        if opener is None:
             return part
-        part = Part(part.origin, _inflate(part.blocks, new), part.idle)
+        file = opener(part.stream())
+        # bz2 and lzma would take a damaged stream after the first for padding, and stop silently.
+        file._buffer.raw._trailing_error = ()
+        part = replace(part, blocks=blocks_of(file), file=None)
     raise ValueError(f"compressed more than {MAX_LAYERS} times over")
 
 
-def _inflate(blocks: Iterator[bytes], new: Callable[[], Any]) -> Iterator[bytes]:
-    """Decompress megabytes at a call.
-
-    `gzip.open` and its like take 8 KB at a time, and after each would wait for the interpreter's
-    lock, which the decoding threads hold.
-    """
-    frame: Any = None
-    for data in blocks:
-        while frame or (data := data.lstrip(b"\0")):
-            frame = frame or new()
-            if block := frame.decompress(data, BLOCK_BYTES):
-                yield block
-            data = getattr(frame, "unconsumed_tail", b"")
-            if frame.eof:
-                data, frame = frame.unused_data, None
-            elif not block and not data:
-                break
-    if frame:
-        raise EOFError
-
-
 def members(part: Part) -> Iterator[Part] | None:
-    """The files inside a zip or a tar; None for anything else."""
+    """Return the files inside a zip or a tar, or None for anything else, a workbook included."""
     head = part.head()
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zip_members(part)
+        part.file = part.seekable()
+        archive = zipfile.ZipFile(part.file)
+        is_office = {"[Content_Types].xml", "mimetype"} & set(archive.namelist())
+        part.blocks = iter([head])
+        return None if is_office else _zip_members(part.origin, archive)
     return _tar_members(part) if head[257:263] in (b"ustar\0", b"ustar ") else None
 
 
-def is_hidden(name: str) -> bool:
-    """Whether this is one of the files that systems and tools leave beside the data."""
-    parts = PurePosixPath(name).parts
-    return any(part != ".." and part.startswith((".", "__MACOSX", "_SUCCESS")) for part in parts)
-
-
-def _zip_members(part: Part) -> Iterator[Part]:
-    with zipfile.ZipFile(part.seekable()) as archive:
-        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise ValueError("an office document: save it as CSV")
-        for member in archive.infolist():
-            if member.flag_bits & 1:
-                raise ValueError("the zip needs a password: unpack it first")
-            if not member.is_dir() and not is_hidden(member.filename):
-                with archive.open(member) as file:
-                    yield Part(f"{part.origin}/{member.filename}", blocks_of(file))
+def _zip_members(origin: str, archive: zipfile.ZipFile) -> Iterator[Part]:
+    for member in archive.infolist():
+        if member.flag_bits & 1:
+            raise ValueError("the zip needs a password: unpack it first")
+        if not member.is_dir() and not HIDDEN.search(member.filename):
+            with archive.open(member) as file:
+                yield Part(f"{origin}/{member.filename}", blocks_of(file))
 
 
 def _tar_members(part: Part) -> Iterator[Part]:
-    stream = _Forward(part.blocks)
-    with tarfile.open(fileobj=stream, mode="r:") as archive:
-        for member in archive:
-            if member.isfile() and not is_hidden(member.name):
-                yield Part(f"{part.origin}/{member.name}", stream.take(member.size))
-    # tarfile takes a damaged header for the end, after which a whole tar has only zeros.
-    if any(block.strip(b"\0") for block in stream.rest()):
-        raise tarfile.ReadError("more follows what seems to be the end")
+    options: Any = {"tarinfo": _CheckedHeader, "bufsize": HEAD_BYTES, "stream": True}
+    with tarfile.open(fileobj=part.stream(), mode="r|", **options) as archive:
+        while member := archive.next():
+            if member.isfile() and not HIDDEN.search(member.name):
+                yield Part(f"{part.origin}/{member.name}", blocks_of(archive.extractfile(member)))
+    deque(part.blocks, 0)  # The checksum of a compressed tar comes after its end.
 
 
-class _Forward(io.BytesIO):
-    """Blocks as a file that only moves forward, so that a tar can come through a pipe."""
+class _CheckedHeader(tarfile.TarInfo):
+    """Left alone, tarfile takes a damaged or missing header for the end of the archive."""
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._block, self._position = blocks, memoryview(b""), 0
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(error) from None
 
-    def take(self, size: int) -> Iterator[bytes]:
-        while size > 0:
-            self._block = self._block or memoryview(next(self._blocks, b""))
-            if not self._block:
-                raise EOFError
-            piece, self._block = self._block[:size], self._block[size:]
-            size, self._position = size - len(piece), self._position + len(piece)
-            yield bytes(piece)
-
-    def rest(self) -> Iterator[bytes]:
-        return chain([bytes(self._block)], self._blocks)
-
-    def read(self, size: int | None = None) -> bytes:
-        if size is None or size > BLOCK_BYTES:
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        if not self.isfile() and self.size > BLOCK_BYTES:  # It would be read into memory.
             raise tarfile.ReadError("an oversized header")
-        return b"".join(self.take(size))
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        for _ in self.take(offset - self._position):
-            pass
-        return self._position
-
-    def tell(self) -> int:
-        return self._position
+        return super()._proc_member(archive)  # type: ignore[misc]

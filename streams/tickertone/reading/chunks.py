@@ -1,10 +1,10 @@
-"""Cut streams of JSON into chunks of whole records, one to a line."""
+"""Cut streams of JSON into chunks of whole records."""
 
 import io
 import json
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,25 +18,65 @@ CHUNK_BYTES = 4 * 2**20
 MAX_RECORD_BYTES = 32 * 2**20
 TOO_LONG = f"a record longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
 MAX_WAIT_SECONDS = 2
-BETWEEN_RECORDS = re.compile(r"[][, \t\r\n]*")
+UNREADABLE = b'{"unreadable":'
+BETWEEN_RECORDS = re.compile(r"[][,; \t\r\n]*")
+LIST_OF_OBJECTS = re.compile(r'"\s*:\s*(?=\[\s*\{)')
+
+
+class Packed(Sequence[bytes]):
+    """Records that are held in one piece, so that they pass cheaply to another process.
+
+    They are unpacked only when one of them is asked for.
+    """
+
+    size: int
+
+    @cached_property
+    def unpacked(self) -> list[bytes]:
+        raise NotImplementedError
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.unpacked[at]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.unpacked)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "unpacked"}
+
+
+class Lines(Packed):
+    """The lines of a block of bytes, each with its line break."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self.size = data, len(data)
+        self._length = data.count(b"\n") + (not data.endswith(b"\n"))
+
+    def __len__(self) -> int:
+        return self._length
+
+    @cached_property
+    def unpacked(self) -> list[bytes]:
+        return io.BytesIO(self.data).readlines()  # By memchr: several times faster than `split`.
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Whole JSON records, one to a line. `first` is the number of the first line or row."""
+    """A few megabytes of one file's records. `first` is the number of the first line or row."""
 
     origin: str
     first: int
-    lines: list[bytes]
+    lines: Sequence[bytes]
+    """Give this to `decode` as it is: a table's rows then never become JSON."""
     waited: bool = False
     """The input is slow, so these records should not be held back for more."""
 
-    @cached_property
+    @property
     def size(self) -> int:
-        return sum(map(len, self.lines))
+        return self.lines.size if isinstance(self.lines, Packed) else sum(map(len, self.lines))
 
     def records(self) -> list[bytes]:
-        """One entry for each line, blank ones included."""
+        """Return one JSON record for each line or row, and an empty one for a blank."""
         return [line.rstrip(b"\r\n") for line in self.lines]
 
 
@@ -49,80 +89,91 @@ class Problem:
 
 
 def unreadable(detail: str, content: object = None) -> bytes:
-    """A line that stands for input that could not be read, and is counted as malformed."""
-    return msgspec.json.encode({"unreadable": detail, "content": content})
+    """Make a record that stands for input that could not be read, and is counted as malformed.
+
+    Bytes follow on a line of their own, exactly as they were.
+    """
+    if isinstance(content, bytes):
+        return b"%b\n%b" % (msgspec.json.encode({"unreadable": detail}), content)
+    return msgspec.json.encode({"unreadable": detail, "content": content}, enc_hook=str)
 
 
 def line_chunks(part: Part) -> Iterator[Chunk]:
-    """JSON Lines. If reading fails, the whole lines before the fault still come first."""
+    """Cut JSON Lines. If reading fails, the whole lines before the fault still come first."""
     first = 1
-    for lines, waited in whole_lines(part):
+    for block, waited in whole_lines(part):
+        lines = Lines(block)
         yield Chunk(part.origin, first, lines, waited)
         first += len(lines)
 
 
-def whole_lines(part: Part) -> Iterator[tuple[list[bytes], bool]]:
-    """A few megabytes of lines at a time, and whether slow input cut each list short.
+def whole_lines(part: Part) -> Iterator[tuple[bytes, bool]]:
+    """Yield a few megabytes of whole lines at a time, and whether slow input cut them short.
 
     A line over the limit is replaced, and never held.
     """
-    ready: list[bytes] = []
+    ready: list[bytes | memoryview] = []
     begun: list[bytes] = []  # The pieces of the line after those.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
     try:
-        for block in filter(None, part.blocks):
-            lines = io.BytesIO(block).readlines()  # By memchr: several times faster than `split`.
-            rest = b"" if block.endswith(b"\n") else lines.pop()
-            if lines:
-                lines[0] = b"".join([*begun, b"\n" if length > MAX_RECORD_BYTES else lines[0]])
-                ready += lines
-                size += length + len(block) - len(rest)
-                begun, length = [], 0
-            length += len(rest)
+        for block in part.blocks:
+            if end := block.rfind(b"\n") + 1:
+                start = block.find(b"\n") if length > MAX_RECORD_BYTES else 0
+                ready += [*begun, memoryview(block)[start:end]]
+                size, begun, length = size + length + end, [], 0
+            begun.append(block[end:])
+            length += len(block) - end
             if length > MAX_RECORD_BYTES:
                 begun = [unreadable(TOO_LONG)]
-            elif rest:
-                begun.append(rest)
-            if ready and (size >= CHUNK_BYTES or time.monotonic() > due or part.idle()):
-                yield ready, size < CHUNK_BYTES
+            if ready and (size >= CHUNK_BYTES * 0.9 or time.monotonic() > due or part.idle()):
+                yield b"".join(ready), size < CHUNK_BYTES * 0.9
                 ready, size, due = [], 0, time.monotonic() + MAX_WAIT_SECONDS
     except FILE_ERRORS:
         if ready:
-            yield ready, False
+            yield b"".join(ready), False
         raise
-    if begun:
-        ready.append(b"".join(begun))
-    if ready:
-        yield ready, False
+    if rest := b"".join([*ready, *begun]):
+        yield rest, False
 
 
 def document_records(part: Part) -> Iterator[bytes]:
-    """The entries of a JSON array, or values printed over several lines, in constant memory."""
+    """Yield the entries of a JSON array, or values printed over several lines, in bounded memory.
+
+    An object that is cut short or too long to hold is read as the lists of objects inside it.
+    """
     blocks = batched(part.blocks, CHUNK_BYTES)
     scan = json.JSONDecoder(strict=False).raw_decode
-    text, start, number, open_arrays = "", 0, 1, 0
+    text, start, number, open_arrays, wrapped = "", 0, 1, 0, False
     while True:
         gap = BETWEEN_RECORDS.match(text, start)[0]  # type: ignore[index]
         start, open_arrays = start + len(gap), open_arrays + gap.count("[") - gap.count("]")
         try:
+            if wrapped and not open_arrays:
+                raise json.JSONDecodeError("between lists", "", 0)
             end = scan(text, start)[1]
         except RecursionError:
             raise ValueError(f"JSON record {number} is nested too deeply") from None
         except json.JSONDecodeError as error:
-            if len(text) - start > MAX_RECORD_BYTES:
-                raise ValueError(f"JSON record {number} is broken, or {TOO_LONG}") from None
-            if more := next(blocks, None):
+            too_long = len(text) - start > MAX_RECORD_BYTES
+            if not too_long and (more := next(blocks, None)):
                 # Latin-1 keeps each byte as it is, whatever character a block ends in.
                 text, start = text[start:] + b"".join(more).decode("latin-1"), 0
-                continue
-            if start == len(text) and not open_arrays:
+            elif not open_arrays and (inner := LIST_OF_OBJECTS.search(text, start)):
+                start, wrapped = inner.end(), True
+            elif too_long:
+                raise ValueError(f"JSON record {number} is broken, or {TOO_LONG}") from None
+            elif not open_arrays and (text.rstrip()[-1] == "}" if wrapped else not text[start:]):
                 return
-            raise ValueError(f"JSON record {number} is truncated or broken ({error.msg})") from None
+            else:
+                cause = f"JSON record {number} is truncated or broken ({error.msg})"
+                raise ValueError(cause) from None
+            continue
         yield text[start:end].replace("\n", " ").encode("latin-1")
         start, number = end, number + 1
 
 
-def gathered(origin: str, records: Iterable[bytes], first: int = 1) -> Iterator[Chunk]:
+def gathered(origin: str, records: Iterable[bytes]) -> Iterator[Chunk]:
+    first = 1
     for lines in batched(records, CHUNK_BYTES):
         yield Chunk(origin, first, lines)
         first += len(lines)
@@ -131,7 +182,7 @@ def gathered(origin: str, records: Iterable[bytes], first: int = 1) -> Iterator[
 def batched[T](
     items: Iterable[T], limit: int, size: Callable[[Any], int] = len
 ) -> Iterator[list[T]]:
-    """Lists of about `limit` in size. If reading fails, what came before the fault comes first."""
+    """Yield lists of about `limit` in size. If reading fails, what was read still comes first."""
     batch: list[T] = []
     total = 0
     try:

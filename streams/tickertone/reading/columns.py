@@ -1,17 +1,15 @@
 """Finish decoded rows column by column."""
 
-import html
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from html.entities import html5
-from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from tickertone.reading.formats.base import Reason, Row, Skip
-from tickertone.reading.times import parse_times
+from tickertone.reading.formats.generic import made_id
+from tickertone.reading.text import unescape
+from tickertone.reading.times import iso_times, parse_times
 from tickertone.settings.reading import ReadingSettings
 
 POST_SCHEMA = pl.Schema(
@@ -34,13 +32,12 @@ POST_SCHEMA = pl.Schema(
     }
 )
 ROW_SCHEMA = {name: POST_SCHEMA.get(name, pl.String()) for name in Row.__struct_fields__}
-DELETE_SCHEMA = {"source": pl.String, "post_id": pl.String}
-ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
-ENGLISH = r"(?i)^\s*$|(^|,)\s*(en|eng|english)([^\pL]|$)"
+ROW_SCHEMA["entry"] = pl.Binary()
+DELETE_SCHEMA = dict.fromkeys(["source", "post_id", "author"], pl.String)
+# X marks a post that is only cashtags, links or a few words with a code that names no language.
+ENGLISH = r"(?i)^\s*(q[a-t][a-z]|zxx|art)?\s*$|(^|,)\s*(en|eng|english)([^\pL]|$)"
+NO_TEXT = "a post with no text"
 MAX_ID_BYTES = 2000  # With its source, an id must fit an entry of a Postgres index.
-USABLE_ID = (pl.col("post_id") != "") & (
-    pl.col("source").str.len_bytes() + pl.col("post_id").str.len_bytes() <= MAX_ID_BYTES
-)
 
 
 class Reject(NamedTuple):
@@ -61,48 +58,81 @@ class Decoded:
     deletes: pl.DataFrame
     """`source`, with the `post_id` of a deleted post or the `author` of a deleted account."""
     rejects: list[Reject]
+    entries: pl.Series
+    """For each post, the bytes of its own entry if its record holds several, and else null."""
 
 
-def to_columns(rows: Sequence[Row], skips: Sequence[Skip], settings: ReadingSettings) -> Decoded:
-    for row in rows:
-        if "&" in row.text:
-            row.text = unescape(row.text)
-    frame = pl.DataFrame(
-        {name: list(map(attrgetter(name), rows)) for name in ROW_SCHEMA}, ROW_SCHEMA
+def to_columns(
+    rows: Mapping[str, Any], skips: Sequence[Skip], settings: ReadingSettings
+) -> Decoded:
+    """Make posts of `rows`, which has a list of values for some of the fields of a `Row`."""
+    texts = [unescape(text) if "&" in text else text for text in rows["text"]]
+    frame = pl.DataFrame({**rows, "text": texts}, {name: ROW_SCHEMA[name] for name in rows})
+    absent = (
+        pl.lit(None, kind).alias(name) for name, kind in ROW_SCHEMA.items() if name not in rows
     )
-    frame = _without_nul(frame).hstack(parse_times(frame["time"], settings))
+    frame = _without_nul(frame).with_columns(absent).hstack(parse_times(frame["time"], settings))
+    if frame["post_id"].has_nulls():
+        at = frame["post_id"].is_null().arg_true()
+        said = frame[at].select(iso_times(settings.timezone), "author", "text").iter_rows()
+        frame = frame.with_columns(frame["post_id"].scatter(at, [made_id(*row) for row in said]))
     languages = frame["lang"].unique().drop_nulls()
     english = languages.filter(languages.str.normalize("NFKC").str.contains(ENGLISH))
-    id_fault = pl.lit(f"the id is empty, or longer than {MAX_ID_BYTES:,} bytes")
     frame = frame.with_columns(
         _composed(frame["text"]),
+        pl.col("forum").str.to_lowercase().str.replace("^/?r/", ""),
+        source=pl.lit(settings.source) if settings.source else "source",
+        channel=pl.lit(settings.channel) if settings.channel else "channel",
         english=pl.col("lang").is_in(english.implode()).fill_null(True),
-        fault=pl.when(USABLE_ID).then("fault").otherwise(id_fault),
     )
+    fault = pl.coalesce(
+        pl.when(~pl.col("text").str.contains(r"\S")).then(pl.lit(NO_TEXT)),
+        _id_fault("post_id", "author", "handle", "original_id", "forum"),
+        "fault",
+    )
+    frame = frame.with_columns(fault=fault)
     rejects = [
-        Reject(skip.record, skip.reason, skip.detail[:300].replace("\0", "")) for skip in skips
+        Reject(skip.record, skip.reason, skip.detail[:300].replace("\0", ""), skip.entry)
+        for skip in skips
     ]
     if frame["fault"].count():
-        faults = frame.select("record", "fault").drop_nulls().iter_rows()
-        rejects += [Reject(record, "malformed", fault) for record, fault in faults]
+        faults = frame.select("record", "fault", "entry").drop_nulls("fault").iter_rows()
+        rejects += [
+            Reject(record, "not_a_post" if detail == NO_TEXT else "malformed", detail, entry)
+            for record, detail, entry in faults
+        ]
         frame = frame.filter(pl.col("fault").is_null())
-    withdrawn = [skip.deletes for skip in skips if skip.deletes]
-    deletes = _without_nul(pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row")).filter(USABLE_ID)
-    deletes = deletes.with_columns(author=pl.lit(None, pl.String))
-    return Decoded(frame.select(POST_SCHEMA.names()), deletes, sorted(rejects))
+    rejects.sort(key=lambda reject: reject[:3])
+    deletes = _deletes(skips, settings.source)
+    return Decoded(frame.select(POST_SCHEMA.names()), deletes, rejects, frame["entry"])
 
 
-def unescape(text: str) -> str:
-    """Decode HTML entities, but only whole ones: `html.unescape` would spoil a link's `&copy=1`.
+def _deletes(skips: Sequence[Skip], source: str | None) -> pl.DataFrame:
+    """List what is withdrawn: under its usual source, and under the one that the user gave."""
+    withdrawn = [
+        (name, *skip.deletes[1:])
+        for skip in skips
+        if skip.deletes
+        for name in dict.fromkeys([skip.deletes[0], source or skip.renamed or skip.deletes[0]])
+    ]
+    deletes = pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row")
+    if not withdrawn:
+        return deletes
+    return _without_nul(deletes).filter(
+        _id_fault("post_id", "author").is_null(), pl.col("author").ne_missing("")
+    )
 
-    >>> unescape("AT&amp;T&#39;s S&P ?a=1&copy=2")
-    "AT&T's S&P ?a=1&copy=2"
-    """
-    return ENTITY.sub(_character, text)
 
-
-def _character(entity: re.Match[str]) -> str:
-    return html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[1], entity[0])
+def _id_fault(*names: str) -> pl.Expr:
+    room = MAX_ID_BYTES - pl.col("source").str.len_bytes().cast(pl.Int64)
+    too_long = f"with its source, is longer than {MAX_ID_BYTES:,} bytes"
+    return pl.coalesce(
+        pl.when(pl.col("post_id") == "").then(pl.lit("the id is empty")),
+        *(
+            pl.when(pl.col(name).str.len_bytes() > room).then(pl.lit(f"the {name}, {too_long}"))
+            for name in names
+        ),
+    )
 
 
 def _composed(texts: pl.Series) -> pl.Series:

@@ -4,8 +4,12 @@ import ipaddress
 import socket
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from urllib.request import getproxies, proxy_bypass
+from urllib.robotparser import RobotFileParser
 
 import httpx
 
@@ -43,6 +47,7 @@ def fetch(
     url: str,
     *,
     typed: bool = False,
+    obey_robots: bool = False,
     etag: str | None = None,
     modified: str | None = None,
     user_agent: str = USER_AGENT,
@@ -58,23 +63,35 @@ def fetch(
     headers = {"User-Agent": user_agent, "Accept-Encoding": "gzip"}
     headers |= {name: value for name, value in optional.items() if value}
     name, deadline = without_secrets(url), time.monotonic() + max_seconds
-    with httpx.Client(headers=headers, timeout=max_seconds) as client:
-        # A timeout bounds each wait, and not a server that sends a byte now and then.
-        alarm = threading.Timer(max_seconds, client.close)
-        alarm.daemon = True
-        alarm.start()
-        try:
-            return _follow(client, httpx.URL(url), typed, max_bytes)
-        except httpx.HTTPStatusError as error:
-            reply = error.response
-            message = f"{name}: the server answered {reply.status_code} {reply.reason_phrase}"
-            raise FetchError(message, reply.status_code, reply.headers) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, RuntimeError) as error:
-            late = time.monotonic() >= deadline
-            cause = f"no whole reply within {max_seconds:g} s" if late else error
-            raise FetchError(f"{name}: {cause}") from None
-        finally:
-            alarm.cancel()
+    try:
+        address, moved_to, permanent = httpx.URL(url), None, True
+        trusted_host = address.host if typed else None
+        for _ in range(MAX_REDIRECTS + 1):
+            if address.scheme not in ("http", "https") or not address.host:
+                raise ValueError("only http and https addresses are fetched")
+            trusted = address.host == trusted_host
+            if obey_robots:
+                file, day = str(address.join("/robots.txt")), int(time.time() // 86400)
+                if not _robots(file, trusted, user_agent, day).can_fetch(user_agent, str(address)):
+                    raise ValueError("the site's robots.txt does not allow fetching this page")
+            with _get(address, headers, trusted, deadline - time.monotonic()) as reply:
+                if not reply.has_redirect_location:
+                    if reply.status_code != httpx.codes.NOT_MODIFIED:
+                        reply.raise_for_status()
+                    body = _body(reply, max_bytes)
+                    return Fetched(reply.status_code, body, reply.headers, moved_to)
+            address = address.join(reply.headers["Location"])
+            permanent = permanent and reply.status_code in (301, 308)
+            moved_to = str(address) if permanent else moved_to
+        raise ValueError(f"more than {MAX_REDIRECTS} redirects")
+    except httpx.HTTPStatusError as error:
+        reply = error.response
+        message = f"{name}: the server answered {reply.status_code} {reply.reason_phrase}"
+        raise FetchError(message, reply.status_code, reply.headers) from None
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, RuntimeError) as error:
+        late = time.monotonic() >= deadline
+        cause = f"no whole reply within {max_seconds:g} s" if late else error
+        raise FetchError(f"{name}: {cause}") from None
 
 
 def is_public(address: str) -> bool:
@@ -85,26 +102,52 @@ def is_public(address: str) -> bool:
     return ip.is_global and not (ip.is_multicast or ip.is_reserved)
 
 
-def _follow(client: httpx.Client, url: httpx.URL, typed: bool, max_bytes: int) -> Fetched:
-    trusted_host, moved_to, permanent = url.host if typed else None, None, True
-    for _ in range(MAX_REDIRECTS + 1):
-        if url.scheme not in ("http", "https") or not url.host:
-            raise ValueError("only http and https addresses are fetched")
-        target = url if url.host == trusted_host else url.copy_with(host=_public_address(url))
-        host, tls = {"Host": url.netloc.decode()}, {"sni_hostname": url.raw_host.decode()}
-        with client.stream("GET", target, headers=host, extensions=tls) as reply:
-            if not reply.has_redirect_location:
-                if reply.status_code != httpx.codes.NOT_MODIFIED:
-                    reply.raise_for_status()
-                return Fetched(reply.status_code, _body(reply, max_bytes), reply.headers, moved_to)
-            url = url.join(reply.headers["Location"])
-            permanent = permanent and reply.status_code in (301, 308)
-            moved_to = str(url) if permanent else moved_to
-    raise ValueError(f"more than {MAX_REDIRECTS} redirects")
+@contextmanager
+def _get(
+    url: httpx.URL, headers: dict[str, str], trusted: bool, seconds: float
+) -> Iterator[httpx.Response]:
+    """Make one request, through the proxy that the environment names for it, if there is one."""
+    proxies = {} if proxy_bypass(url.netloc.decode()) else getproxies()
+    target, proxy = url, proxies.get(url.scheme) or proxies.get("all")
+    if not trusted and proxy:
+        # The proxy needs the name, and may be the only one that can look it up.
+        with suppress(*[socket.gaierror] * ("." in url.host)):
+            _public_address(url)
+    elif not trusted:
+        target = url.copy_with(host=_public_address(url))
+    transport = httpx.HTTPTransport(
+        proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}")
+    )
+    tls = {} if proxy else {"sni_hostname": url.raw_host.decode()}
+    headers = headers | {"Host": url.netloc.decode()}
+    with httpx.Client(transport=transport, headers=headers, timeout=max(seconds, 0.001)) as client:
+        # A timeout bounds each wait, and not a server that sends a byte now and then.
+        alarm = threading.Timer(seconds, client.close)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            with client.stream("GET", target, extensions=tls) as reply:
+                yield reply
+        finally:
+            alarm.cancel()
+
+
+@lru_cache(256)
+def _robots(url: str, typed: bool, user_agent: str, day: int) -> RobotFileParser:
+    """Read a site's rules once a day. By RFC 9309, a site that fails to answer allows nothing."""
+    rules = RobotFileParser()
+    try:
+        body = fetch(url, typed=typed, user_agent=user_agent, max_bytes=2**20).body
+    except FetchError as error:
+        if not error.status or error.status >= 500 or error.status == 429:
+            raise
+        body = b""
+    rules.parse(body.decode("utf-8-sig", "replace").splitlines())
+    return rules
 
 
 def _public_address(url: httpx.URL) -> str:
-    """The address to connect to. Looking the name up again could give another, unchecked one."""
+    """Return the address to connect to: a second look-up could give another, unchecked one."""
     found = socket.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
     addresses = [str(entry[4][0]) for entry in found]
     if not all(map(is_public, addresses)):

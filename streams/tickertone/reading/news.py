@@ -3,18 +3,20 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+import polars as pl
+
 from tickertone.errors import TickertoneError
-from tickertone.reading.chunks import MAX_RECORD_BYTES
+from tickertone.reading.chunks import Chunk
 from tickertone.reading.formats.base import joined
 from tickertone.reading.formats.layout import simple
 from tickertone.reading.formats.own import Post
-from tickertone.reading.rows import post_lines
-from tickertone.reading.text import FilePath, opened
-from tickertone.settings.reading import ReadingSettings
+from tickertone.reading.tables import Table
+from tickertone.reading.text import without_publisher, without_tags
 
 FEED = re.compile(rb"<(rss|feed|rdf:RDF|\w+:feed)[\s>]")
 SITEMAP = re.compile(rb"<(urlset|sitemapindex)[\s>]")
@@ -31,8 +33,8 @@ class Article:
     url: str | None
 
 
-def markup_records(data: bytes, settings: ReadingSettings) -> Iterator[bytes]:
-    """The posts of a feed or of an article page, as JSON records."""
+def markup_chunks(origin: str, data: bytes) -> Iterator[Chunk]:
+    """Yield the posts of a feed or of an article page as a table."""
     page, feed = PAGE.search(data), FEED.search(data)
     if page and not (feed and feed.start() < page.start()):
         article = parse_article(data)
@@ -43,21 +45,20 @@ def markup_records(data: bytes, settings: ReadingSettings) -> Iterator[bytes]:
         posts, fault = [post], None
     else:
         posts, fault = feed_posts(data)
-    yield from post_lines(posts, settings)
+    if posts:
+        yield Chunk(origin, 1, post_table(posts))
     if fault:
         raise TickertoneError(fault)
 
 
-def feed_records(data: bytes, settings: ReadingSettings | None = None) -> list[bytes]:
-    """Each entry of a feed as a JSON record in the own post shape. Raises TickertoneError."""
-    posts, fault = feed_posts(data)
-    if fault and not posts:
-        raise TickertoneError(fault)
-    return list(post_lines(posts, settings or ReadingSettings()))
+def post_table(posts: Sequence[Post]) -> Table:
+    names = ("id", "created_at", "text", "lang", "author", "tickers", "source", "news")
+    rows = [msgspec.structs.asdict(post) for post in posts]
+    return Table(names, pl.DataFrame(rows, dict.fromkeys(names, pl.String)))
 
 
 def feed_posts(data: bytes) -> tuple[list[Post], str | None]:
-    """A feed's entries with their times as written, and what is wrong if it is no whole feed."""
+    """Return a feed's entries, with times as written, and the fault if it is no whole feed."""
     import feedparser
 
     if SITEMAP.search(data[:4096]):
@@ -74,13 +75,15 @@ def feed_posts(data: bytes) -> tuple[list[Post], str | None]:
     atom, lang = feed.version.startswith("atom"), feed.feed.get("language")
     whole = re.search(rb"(rss|feed|RDF)\s*>", data[-1024:])
     fault = None if whole or not feed.bozo else "truncated: the feed ends early"
-    return [_post(entry, atom, lang) for entry in feed.entries], fault
+    return [_post(entry, atom, lang, feed.feed.get("title")) for entry in feed.entries], fault
 
 
-def _post(entry: Any, atom: bool, lang: str | None) -> Post:
+def _post(entry: Any, atom: bool, lang: str | None, feed_title: str | None) -> Post:
     # An Atom entry's text is as of `updated`, so any earlier time could look ahead.
     names = ("updated", "published") if atom else ("published", "updated")
     title, summary = _plain(entry, "title"), _plain(entry, "summary")
+    publisher = entry.get("source", {}).get("title") or feed_title
+    title, summary = [*without_publisher(title, [summary], publisher), ""][:2]
     tags = [tag.term for tag in entry.get("tags", ()) if TICKER_SCHEME.search(tag.scheme or "")]
     return Post(
         id=entry.get("id") or entry.get("link") or "",
@@ -88,33 +91,21 @@ def _post(entry: Any, atom: bool, lang: str | None) -> Post:
         text=joined(title, None if simple(summary) == simple(title) else summary),
         lang=lang,
         author=entry.get("author") or None,
-        tickers=tags or entry.get("nasdaq_tickers") or None,
+        tickers=",".join(filter(None, tags)) or entry.get("nasdaq_tickers") or None,
         source="rss",
         news=True,
     )
 
 
 def _plain(entry: Any, name: str) -> str:
-    """Text without tags. Feedparser has made HTML well formed; entities are decoded later."""
+    """Return a field without its tags. Entities are decoded later."""
     text = entry.get(name, "")
-    if entry.get(f"{name}_detail", {}).get("type") != "text/plain":
-        text = re.sub(r"</?(?:a|b|i|em|strong|span)\b[^<>]*>", "", text)
-        text = re.sub(r"<[/!a-zA-Z][^<>]*>", " ", text)
-    return " ".join(text.replace("&nbsp;", " ").split())
-
-
-def read_article(path: FilePath) -> Article:
-    """The article in a saved page, or at a URL that the user typed. Raises TickertoneError."""
-    with opened(path) as part:
-        page = part.read_all(MAX_RECORD_BYTES)
-    try:
-        return parse_article(page)
-    except TickertoneError as error:
-        raise TickertoneError(f"{part.origin}: {error}") from None
+    is_html = entry.get(f"{name}_detail", {}).get("type") != "text/plain"
+    return without_tags(text) if is_html else " ".join(text.replace("&nbsp;", " ").split())
 
 
 def parse_article(page: bytes) -> Article:
-    """A page's article, without its menus and comments. For a link: `fetch(url).body`."""
+    """Extract a page's article, without its menus and comments. Raises TickertoneError."""
     with warnings.catch_warnings(action="ignore"):  # About SOCKS, for downloads that go unused.
         import trafilatura
 

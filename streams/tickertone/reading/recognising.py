@@ -1,36 +1,37 @@
 """Work out the format of one record from its own fields, and read it."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any, get_type_hints
 
 import msgspec
 from msgspec import Raw
 
+from tickertone.reading.chunks import UNREADABLE
 from tickertone.reading.formats import MARKS
 from tickertone.reading.formats.base import Format, Found, Skip
-from tickertone.reading.formats.generic import flatten, identified, to_post
-from tickertone.reading.formats.layout import find_layout, mapped_fields, simple
+from tickertone.reading.formats.generic import flatten, to_row
+from tickertone.reading.formats.layout import Layout, find_layout, mapped_fields
 from tickertone.reading.formats.own import Post
 from tickertone.reading.formats.twitter import Delete
 from tickertone.reading.formats.x import Compliance
+from tickertone.reading.wrappers import FIELDS, LISTS, find_records, with_repair
 from tickertone.settings.reading import ReadingSettings
 
 Shortcut = Callable[[bytes], Format]
 
-FIELDS = msgspec.json.Decoder(dict[str, Raw])
-MAX_WRAPPERS = 4
-WRAPPERS = ("data", "children", "tweet", "post", "payload", "response", "result", "results")
+MAX_FIELDS = 2000
 NOTICES = {
     "tweet_count": "a count of posts, from a counts reply",
+    "post_count": "a count of posts, from a counts reply",
     "errors": "an error reply",
     "meta": "an empty page",
+    "not_a_post": "no post",
 } | {
     name: f"a {name} notice"
     for name in (
         *("limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"),
-        *("withheld", "drop", "undrop", "tweet_edit"),
+        *("withheld", "drop", "undrop", "tweet_edit", "post_edit"),
     )
 }
 
@@ -44,103 +45,140 @@ class OnlyPost(Post, forbid_unknown_fields=True):
 
 
 OWN = msgspec.json.Decoder(OnlyPost).decode
+OWN_FIELDS = set(Post.__struct_fields__)
 
 
-def recognise(record: bytes, settings: ReadingSettings) -> tuple[Found, Shortcut | None]:
-    """Read any record. The shortcut reads others of its format in one pass, and no others."""
-    try:
+class Recogniser:
+    """Reads records of any format. A record's result never depends on those before it."""
+
+    def __init__(self, settings: ReadingSettings) -> None:
+        self._settings = settings
+        self._mapped = frozenset(mapped_fields(settings))
+        self._shortcut: Shortcut = OWN  # Reads the last format in one pass, and no other format.
+        self.unmatched = set(self._mapped)
+        """The fields that the user named, and that no record has had."""
+
+    def read(self, record: bytes) -> Found:
+        if not self._mapped:
+            try:
+                if not record.isascii():
+                    record.decode()  # The JSON decoder checks only the fields that it keeps.
+                return self._shortcut(record).read()
+            except ValueError, RecursionError:
+                pass
         try:
-            return _read(record, settings, 0)
+            if record.startswith(UNREADABLE):
+                record = record.partition(b"\n")[0]
+            record.decode()
+            return with_repair(self._entries, record)
+        except UnicodeDecodeError as error:
+            return [Skip(f"not UTF-8 (byte {error.start})", "malformed")]
         except ValueError as error:
-            if not _is_syntax(error):
-                raise
-            return _read(repaired(record), settings, 0)[0], None
-    except ValueError as error:
-        return [Skip(str(error), "malformed")], None
-    except RecursionError:
-        return [Skip("nested too deeply", "malformed")], None
+            return [Skip(str(error), "malformed")]
 
+    def _entries(self, record: bytes) -> Found:
+        entries = find_records(record, self._object) or [(record, None)]
+        if len(entries) == 1:
+            return entries[0][1] or [self._no_post(record)]
+        items = []
+        for entry, found in entries:
+            for item in found or [self._no_post(entry)]:
+                item.entry = item.entry or entry
+                items.append(item)
+        return items
 
-def _is_syntax(error: ValueError) -> bool:
-    return isinstance(error, msgspec.DecodeError) and not isinstance(error, msgspec.ValidationError)
-
-
-def repaired(record: bytes) -> bytes:
-    """Mend what Python and JavaScript write but JSON forbids: lone surrogates and NaN."""
-    try:
-        value = json.loads(record.decode("utf-8-sig"), parse_constant=lambda name: None)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON: {error.msg} (character {error.pos})") from None
-    text = json.dumps(value, ensure_ascii=False)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
-
-
-def _read(record: bytes, settings: ReadingSettings, depth: int) -> tuple[Found, Shortcut | None]:
-    if _is_list(record) and depth < MAX_WRAPPERS:
-        entries = msgspec.json.decode(record, type=list[Raw])
-        return [item for entry in entries for item in _entry(entry, settings, depth)], None
-    fields = FIELDS.decode(record)
-    if mapped := {simple(name) for name in mapped_fields(settings)}:
-        flat = flatten(msgspec.json.decode(record))
-        if mapped <= set(map(simple, flat)):
-            return identified(_post(flat, settings)).read(), None
-    for index, (marks, shape) in enumerate(MARKS):
-        if marks[0] in fields and all(mark in fields for mark in marks):
-            found = msgspec.json.decode(record, type=shape).read()
-            return found, None if shape is Delete else _shortcut(index)  # Deletes come singly.
-    if "text" in fields and "created_at" in fields and len(fields) <= len(Post.__struct_fields__):
+    def _object(self, record: bytes) -> Found | None:
+        """Read a post or a delete notice. Return None for any other object."""
+        fields = FIELDS.decode(record)
         try:
-            return OWN(record).read(), OWN
-        except msgspec.ValidationError:
-            pass
-    return _other(record, fields, settings, depth), None
-
-
-def _other(record: bytes, fields: dict[str, Raw], settings: ReadingSettings, depth: int) -> Found:
-    """Read a post by its field names, or else a notice, or else the posts that a reply wraps."""
-    layout = find_layout(tuple(fields), settings)
-    if not layout.text and "action" in fields and "id" in fields:
-        return msgspec.json.decode(record, type=Compliance).read()
-    if not (layout.text and (layout.time or layout.id)) and depth < MAX_WRAPPERS:
-        values = {name: bytes(value) for name, value in fields.items() if name != "errors"}
-        wrapped = [
-            value
-            for name, value in values.items()
-            if (name in WRAPPERS and value.startswith(b"{"))
-            or (_is_list(value) and (name in WRAPPERS or not layout.id))
-        ]
-        if wrapped:
-            return _read(max(wrapped, key=len), settings, depth + 1)[0]
-        if not layout.text and (name := next(filter(NOTICES.get, fields), None)):
-            return [Skip(NOTICES[name])]
-        if not layout.text and not layout.id and b"[]" in values.values():
-            return [Skip("an empty page")]
-    flat = flatten(msgspec.json.decode(record))
-    post = _post(flat, settings)
-    own_shape = layout.text + layout.time == ("text", "created_at")
-    if own_shape and not post.id and not flat.get(layout.id or "id"):
-        raise ValueError("no `id`: add one, or give --text-field text to have ids made")
-    return identified(post).read()
-
-
-def _entry(entry: Raw, settings: ReadingSettings, depth: int) -> Found:
-    try:
-        return _read(bytes(entry), settings, depth + 1)[0]
-    except ValueError as error:
-        if _is_syntax(error):
+            return self._post(record, fields)
+        except msgspec.ValidationError as error:
+            return [Skip(str(error), "malformed")]
+        except msgspec.DecodeError:
             raise
-        return [Skip(str(error), "malformed")]
+        except ValueError as error:
+            return [Skip(str(error), "malformed")]
+
+    def _post(self, record: bytes, fields: dict[str, Raw]) -> Found | None:
+        index, value = _format_of(fields), None
+        if self._mapped:
+            flat, layout = self._layout(value := msgspec.json.decode(record))
+            if layout.matched == self._mapped and _is_post(flat, layout):
+                self.unmatched.clear()
+                return [to_row(flat, layout, self._settings.date_order)]
+        if index is not None:
+            shape = MARKS[index][1]
+            if shape is not Delete:  # Deletes come singly.
+                self._shortcut = _shortcut(index)
+            return msgspec.json.decode(record, type=shape).read()
+        if "text" in fields and "created_at" in fields and fields.keys() <= OWN_FIELDS:
+            try:
+                post = OWN(record)
+            except msgspec.ValidationError:
+                pass
+            else:
+                self._shortcut = OWN
+                return post.read()
+        flat, layout = self._layout(value := value or msgspec.json.decode(record))
+        if not layout.fields["text"] and "action" in fields and "id" in fields:
+            return msgspec.json.decode(record, type=Compliance).read()
+        if not _is_post(flat, layout) or self._wraps_posts(value, layout):
+            return None
+        self.unmatched -= layout.matched
+        row = to_row(flat, layout, self._settings.date_order)
+        own_shape = layout.fields["text"] + layout.fields["time"] == ("text", "created_at")
+        if own_shape and not row.post_id and not flat.get((*layout.fields["id"], "id")[0]):
+            raise ValueError("no `id`: add one, or give --text-field text to have ids made")
+        return [row]
+
+    def _layout(self, value: dict[str, Any]) -> tuple[dict[str, Any], Layout]:
+        flat = flatten(value, lists=bool(self._mapped))
+        return flat, find_layout(tuple(flat)[:MAX_FIELDS], self._settings)
+
+    def _wraps_posts(self, value: Any, layout: Layout) -> bool:
+        """Say whether what looks like a post is a feed with a title, or wraps a known format."""
+        for name in LISTS.intersection(value):
+            first = value[name][0] if value[name] and isinstance(value[name], list) else None
+            if isinstance(first, dict) and _is_post(*self._layout(first)):
+                return True
+        for step in layout.scope.split(".")[:-1]:
+            if isinstance(value := value.get(step), dict) and _format_of(value) is not None:
+                return True
+            value = value if isinstance(value, dict) else {}
+        return False
+
+    def _no_post(self, record: bytes) -> Skip:
+        """Say why a record holds no post: it is a notice, an empty page, or lacks a field."""
+        value = msgspec.json.decode(record)
+        inner = value if isinstance(value, list) else [value]
+        if not inner or not isinstance(inner[0], dict):
+            return Skip("Expected `object`", "malformed") if inner else Skip("an empty page")
+        flat, layout = self._layout(inner[0])
+        if not layout.fields["id"]:
+            lists = [
+                each for name, each in flat.items() if isinstance(each, list) and name != "errors"
+            ]
+            pages = [each for each in lists if each and isinstance(each[0], dict)]
+            if pages:
+                return self._no_post(msgspec.json.encode(max(pages, key=len)[0]))
+            if [] in lists and (layout.scope or not layout.fields["text"]):
+                return Skip("an empty page")
+        if not layout.fields["text"] and (name := next(filter(NOTICES.get, inner[0]), None)):
+            return Skip(NOTICES[name])
+        return Skip(layout.lack("field", tuple(flat)) or "no readable post", "malformed")
 
 
-def _post(flat: dict[str, Any], settings: ReadingSettings) -> Post:
-    layout = find_layout(tuple(flat), settings)
-    layout.require("field", tuple(flat))
-    return to_post(flat, layout)
+def _is_post(flat: dict[str, Any], layout: Layout) -> bool:
+    """Say whether there is a text and one time: a list of times belongs to a list of posts."""
+    times = layout.fields["time"]
+    return bool(layout.fields["text"] and times) and not isinstance(flat[times[0]], list)
 
 
-def _is_list(value: bytes) -> bool:
-    """Whether this is a list of objects."""
-    return value[:256].translate(None, b" \t\r\n").startswith(b"[{")
+def _format_of(fields: Collection[str]) -> int | None:
+    for index, (marks, _) in enumerate(MARKS):
+        if marks[0] in fields and all(mark in fields for mark in marks):
+            return index
+    return None
 
 
 @cache

@@ -1,112 +1,126 @@
-"""Turn the rows of a CSV or Parquet file into lines in the own post shape."""
+"""Read inputs as chunks of posts, with what each file shows of how it is written."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby
 from typing import Any
 
 import msgspec
 import polars as pl
 
-from tickertone.errors import TickertoneError
-from tickertone.reading.chunks import Chunk, batched, gathered, unreadable
-from tickertone.reading.formats.generic import identified, to_post
-from tickertone.reading.formats.layout import NAMES, Layout, find_layout, mapped_fields, simple
+from tickertone.reading.chunks import MAX_RECORD_BYTES, Chunk, Problem, batched
+from tickertone.reading.decoding import PostTable
+from tickertone.reading.files import Input, origin_of, read_files
+from tickertone.reading.formats.layout import NAMES, find_layout, listed, mapped_fields
 from tickertone.reading.formats.own import Post
+from tickertone.reading.news import post_table
+from tickertone.reading.recognising import Recogniser
 from tickertone.reading.streams import Part
-from tickertone.reading.tables import open_table
-from tickertone.reading.times import AMBIGUOUS, date_order_of, iso_times, parse_times
+from tickertone.reading.tables import Table, as_text
+from tickertone.reading.times import AMBIGUOUS, date_order_of
 from tickertone.settings.reading import ReadingSettings
 
-BATCH_BYTES = 32 * 2**20
-PARQUET_ROWS = 20_000
-MIDNIGHT = re.compile(r"[T ](0?0:00(:00(\.0+)?)?|12:00(:00)? ?AM)$")
-
-Entry = Post | bytes  # A post, or the line that takes the place of a row that is none.
+DAY_OR_MONTH_FIRST = r"(?:^|\s)\d\d?[./-] ?\d\d?[./-] ?\d\d"
+MIDNIGHT = r"[T ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)( ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d))?$"
 
 
-def csv_chunks(part: Part, settings: ReadingSettings) -> Iterator[Chunk]:
-    table = open_table(part, [*NAMES, *mapped_fields(settings)], settings.encoding)
-    layout = _layout(table.header, settings)
-    entries = (_csv_entry(table.header, row, layout) for row in table.rows)
-    return gathered(part.origin, post_lines(entries, settings), table.first)
+def read_chunks(
+    inputs: Sequence[Input],
+    settings: ReadingSettings,
+    advance: Callable[[int], None] = lambda amount: None,
+) -> Iterator[Chunk | Problem]:
+    """Yield every record of every input. A file that fails yields a Problem, and the rest go on."""
+    columns, read = [*NAMES, *mapped_fields(settings)], partial(_post_chunks, settings)
+    for each in inputs:
+        empty = True
+        for found in read_files([each], columns, settings, read, advance):
+            empty = empty and isinstance(found, Chunk) and _is_blank(found.lines)
+            yield found
+        if empty:
+            yield Problem(origin_of(each), "it holds no records")
 
 
-def parquet_chunks(part: Part, settings: ReadingSettings) -> Iterator[Chunk]:
-    return gathered(part.origin, post_lines(_parquet_entries(part, settings), settings))
+def _is_blank(records: Sequence[bytes]) -> bool:
+    if isinstance(records, PostTable):
+        return records.present.is_empty() and not records.table.faults
+    return not any(map(bytes.strip, records))
 
 
-def post_lines(entries: Iterable[Entry], settings: ReadingSettings) -> Iterator[bytes]:
-    """Encode posts with their times settled. The first batch shows how the file writes them."""
-    batches = batched(entries, BATCH_BYTES, _size)
-    batch = next(batches, [])
-    times = [str(post.created_at) for post in batch if isinstance(post, Post) and post.created_at]
-    order = settings.date_order or date_order_of(times)
-    settings = msgspec.structs.replace(settings, date_order=order)
-    # Spreadsheets and data frames write a bare date as its midnight, before anything was posted.
-    only_dates = len(times) > 1 and all(map(MIDNIGHT.search, times))
-    for rows in chain([batch], batches):
-        written = [str(row.created_at) if isinstance(row, Post) else "" for row in rows]
-        if only_dates:
-            written = [MIDNIGHT.sub("", time) for time in written]
-        yield from _encoded(rows, written, settings)
+def _post_chunks(settings: ReadingSettings, part: Part, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """Look ahead as far as it takes to learn how one file is written, and then yield it all."""
+    ahead, recogniser = list[Chunk](), Recogniser(settings)
+    for chunk in chunks:
+        ahead.append(chunk)
+        if isinstance(chunk.lines, Table):
+            yield from _tables(chain(ahead, chunks), settings)
+            return
+        for record in chunk.lines if recogniser.unmatched else ():
+            if recogniser.read(record) and not recogniser.unmatched:
+                break
+        if not recogniser.unmatched or chunk.waited:
+            yield from chain(ahead, chunks)
+            return
+        if sum(each.size for each in ahead) > MAX_RECORD_BYTES:
+            break
+    if ahead:
+        raise ValueError(f"no post has a field {min(recogniser.unmatched)!r}")
 
 
-def _size(entry: Entry) -> int:
-    """Roughly the memory that it takes."""
-    return 400 + len(entry if isinstance(entry, bytes) else entry.text)
+def _tables(chunks: Iterator[Any], settings: ReadingSettings) -> Iterator[Chunk]:
+    """Each chunk holds a `Table`. A workbook's sheets can have different columns."""
+    for _, sheet in groupby(chunks, lambda chunk: chunk.origin):
+        dates: set[str] | None = None
+        order = settings.date_order
+        for batch in batched(sheet, MAX_RECORD_BYTES, lambda chunk: chunk.size):
+            tables = [_post_table(chunk.lines, settings) for chunk in batch]
+            names = tables[0].layout.fields["time"]
+            times = pl.concat(each.table.cells[list(names)] for each in tables)
+            written = [column.filter(column.str.contains(r"\d")) for column in times]
+            if dates is None:  # Spreadsheets and data frames write a bare date as its midnight.
+                dates = {each.name for each in written if _all_midnights(each)}
+            numeric = pl.concat(written).str.extract(f"({DAY_OR_MONTH_FIRST}+)").drop_nulls()
+            order = order or date_order_of(numeric.unique())
+            for chunk, rows in zip(batch, tables, strict=True):
+                rows.settings = msgspec.structs.replace(settings, date_order=order)
+                bare = (pl.col(name).str.replace(MIDNIGHT, "$1") for name in dates)
+                rows.table.cells = rows.table.cells.with_columns(bare)
+                for reject in rows.decode().rejects if len(numeric) and not order else ():
+                    if reject.detail.endswith(AMBIGUOUS):
+                        raise ValueError(reject.detail)
+                yield replace(chunk, lines=rows)
 
 
-def _encoded(rows: list[Entry], written: list[str], settings: ReadingSettings) -> Iterator[bytes]:
-    parsed = parse_times(pl.Series(written, dtype=pl.String), settings)
-    if len(ambiguous := parsed.filter(pl.col("fault").str.ends_with(AMBIGUOUS))):
-        raise TickertoneError(ambiguous["fault"][0])
-    iso = iso_times(settings.timezone)
-    for row, (time, fault) in zip(rows, parsed.select(iso, "fault").iter_rows(), strict=True):
-        if isinstance(row, bytes):
-            yield row
-        elif fault:
-            yield unreadable(fault, row)
-        else:
-            row.created_at = time
-            yield msgspec.json.encode(identified(row))
+def _all_midnights(times: pl.Series) -> bool:
+    return len(times) > 1 and times.str.contains(MIDNIGHT).all()
 
 
-def _layout(header: tuple[str, ...], settings: ReadingSettings) -> Layout:
-    for name in mapped_fields(settings):
-        if simple(name) not in map(simple, header):
-            raise ValueError(f"no column {name!r} among {', '.join(header)[:200]}")
-    layout = find_layout(header, settings)
-    layout.require("column", header)
-    return layout
-
-
-def _csv_entry(header: tuple[str, ...], row: list[str] | str, layout: Layout) -> Entry:
-    if isinstance(row, str):
-        return unreadable(row)
-    cells = reversed(list(zip(header, row, strict=False)))  # The first of two like names wins.
-    return _entry(dict(cells), layout) if row else b""
-
-
-def _entry(row: Mapping[str, Any], layout: Layout) -> Entry:
-    try:
-        return to_post(row, layout)
-    except ValueError as error:
-        return unreadable(str(error), row)
-
-
-def _parquet_entries(part: Part, settings: ReadingSettings) -> Iterator[Entry]:
-    try:
-        scan = pl.scan_parquet(part.seekable())
-        while any(isinstance(kind, pl.Struct) for kind in scan.collect_schema().dtypes()):
-            scan = scan.unnest(pl.selectors.struct(), separator=".")
-        layout = _layout(tuple(scan.collect_schema()), settings)
-        scan = scan.select(layout.fields()).with_columns(
-            (pl.selectors.temporal() | pl.selectors.binary() | pl.selectors.decimal()).cast(str),
-            pl.selectors.float().fill_nan(None),
+def _post_table(table: Table, settings: ReadingSettings) -> PostTable:
+    """Find the columns that matter, and keep only those."""
+    cells = table.cells.with_columns(
+        column.list.eval(pl.element().struct.field(inner.name)).alias(
+            f"{column.name}[].{inner.name}"
         )
-        for frame in scan.collect_batches(chunk_size=PARQUET_ROWS):
-            yield from (_entry(row, layout) for row in frame.iter_rows(named=True))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"truncated or unreadable Parquet: {cause}") from None
+        for column in table.cells
+        if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Struct)
+        for inner in column.dtype.inner.fields
+    )
+    names = tuple(cells.columns)
+    layout = find_layout(names, settings)
+    for name in set(mapped_fields(settings)) - layout.matched:
+        raise ValueError(f"no column {name!r} among {listed(names)}")
+    if lack := layout.lack("column", names):
+        raise ValueError(lack)
+    cells = as_text(cells[list(dict.fromkeys(chain(*layout.fields.values())))])
+    if any(cells[name].dtype != pl.String for name in layout.fields["time"]):
+        raise ValueError("the time column holds lists: name another with --time-field")
+    return PostTable(replace(table, cells=cells), (~table.blank()).arg_true(), layout, settings)
+
+
+def post_lines(posts: Sequence[Post], settings: ReadingSettings) -> Iterator[bytes]:
+    """Write a feed's posts as records that need no settings, one for each."""
+    unmapped = ReadingSettings(
+        settings.timezone, settings.date_order, source=settings.source, channel=settings.channel
+    )
+    for chunk in _tables(iter([Chunk("feed", 1, post_table(posts))]), unmapped):
+        yield from chunk.lines

@@ -1,14 +1,12 @@
-"""Open a file, a URL or stdin as blocks of bytes."""
+"""A file as blocks of bytes, and bytes as text."""
 
 import codecs
 import io
 import json
 import re
 import select
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import IO, Any
@@ -16,22 +14,31 @@ from typing import IO, Any
 BLOCK_BYTES = 4 * 2**20
 HEAD_BYTES = 2**16
 MAX_UNSEEKABLE_BYTES = 2**30
+OR_CP1252 = "tickertone.cp1252"  # An error handler: a byte that is not UTF-8 is Windows-1252.
+HOST = re.compile(r"([a-zA-Z]{1,10}:/{1,3})(?:[^/?#]*@)?([\w.-]+|\[[\w:.]+\])(:\d+)?(?=[/?#]|$)")
 
 
 @dataclass
 class Part:
-    """One stream of bytes. `idle` says whether a pipe has nothing more to give just now."""
+    """One file, or one member of an archive. `origin` names it in messages."""
 
     origin: str
     blocks: Iterator[bytes]
     idle: Callable[[], bool] = lambda: False
+    """Says whether a pipe has nothing more to give just now."""
     file: IO[bytes] | None = None
+    url_path: str = ""
 
-    def head(self) -> bytes:
-        """The first bytes, which stay to be read."""
+    @property
+    def name(self) -> str:
+        """The path, which for a URL may hold a secret and so must not be shown."""
+        return self.url_path or self.origin
+
+    def head(self, size: int = HEAD_BYTES) -> bytes:
+        """Return the first bytes, which stay to be read."""
         block = next(self.blocks, b"")
         self.blocks = chain([block], self.blocks) if block else self.blocks
-        return block[:HEAD_BYTES]
+        return block[:size]
 
     def read_all(self, limit: int) -> bytes:
         data = io.BytesIO()
@@ -40,42 +47,42 @@ class Part:
                 raise ValueError(f"larger than the limit of {limit >> 20} MiB")
         return data.getvalue()
 
+    def stream(self) -> IO[bytes]:
+        """Return the blocks as a file that only moves forward."""
+        return io.BufferedReader(_Blocks(self.blocks))
+
     def seekable(self) -> IO[bytes]:
-        """For formats whose index is at the end. All but a plain file are held in memory."""
+        """Return a file for formats whose index is at the end, held in memory if it must be."""
         if self.file and self.file.seekable():
             self.file.seek(0)
             return self.file
         return io.BytesIO(self.read_all(MAX_UNSEEKABLE_BYTES))
 
 
-class _Watched(io.FileIO):
-    advance: Callable[[int], None]
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = blocks, io.BytesIO()
 
-    def read(self, size: int | None = -1) -> bytes:
-        data = super().read(size)
-        self.advance(len(data))
-        return data
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._block.readinto(buffer):
+            return size
+        self._block = io.BytesIO(next(self._blocks, b""))
+        return self._block.readinto(buffer)
 
 
-def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(file.read, BLOCK_BYTES), b"")
+def blocks_of(file: Any) -> Iterator[bytes]:
+    """Yield what has arrived, so that neither a slow pipe nor a cut file holds anything back."""
+    return iter(partial(getattr(file, "read1", file.read), BLOCK_BYTES), b"")
 
 
-@contextmanager
-def open_input(path: str, advance: Callable[[int], None] = lambda amount: None) -> Iterator[Part]:
-    """Open a file, a URL that the user typed, or stdin (`-`). `advance` counts a file's bytes."""
-    if is_url(path):
-        from tickertone.reading.fetching import fetch
-
-        yield Part(without_secrets(path), blocks_of(io.BytesIO(fetch(path, typed=True).body)))
-    elif path == "-":
-        # Unbuffered, a read returns what has arrived rather than wait for a whole block.
-        stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        yield Part("stdin", blocks_of(stdin), partial(_idle, stdin))
-    else:
-        with _Watched(path) as file:
-            file.advance = advance
-            yield Part(path, blocks_of(file), partial(_idle, file), file)
+def is_idle(file: Any) -> bool:
+    try:
+        return not select.select([file], [], [], 0.2)[0]
+    except OSError, ValueError:  # Windows cannot wait on a pipe.
+        return False
 
 
 def is_url(path: str) -> bool:
@@ -83,12 +90,13 @@ def is_url(path: str) -> bool:
 
 
 def without_secrets(url: str) -> str:
-    """A URL fit for messages: keys travel in the query or before the host.
+    """Return a URL fit for messages: a key can be anywhere but in the host.
 
-    >>> without_secrets("https://user:pw@news.example/feed?apiKey=1")
-    'https://news.example/feed'
+    >>> without_secrets("https://user:pw@news.example/KEY/feed?apiKey=1"), without_secrets("KEY")
+    ('https://news.example/…', '…')
     """
-    return re.sub(r"(?<=//)[^/?#]*@|[?#].*", "", url)
+    host = HOST.match(url)
+    return "".join(host.groups("")) + "/…" * bool(url[host.end() + 1 :]) if host else "…"
 
 
 def as_utf8(part: Part) -> Part:
@@ -96,15 +104,15 @@ def as_utf8(part: Part) -> Part:
     encoding = json.detect_encoding(part.head())
     if encoding == "utf-8-sig":
         blocks = chain([next(part.blocks).removeprefix(codecs.BOM_UTF8)], part.blocks)
-        return Part(part.origin, filter(None, blocks), part.idle)
+        return replace(part, blocks=filter(None, blocks))
     if encoding != "utf-8":
         texts = codecs.iterdecode(part.blocks, encoding, "replace")
-        return Part(part.origin, map(str.encode, texts), part.idle)
+        return replace(part, blocks=map(str.encode, texts))
     return part
 
 
-def _idle(file: Any) -> bool:
-    try:
-        return not select.select([file], [], [], 0.2)[0]
-    except OSError, ValueError:  # Windows cannot wait on a pipe.
-        return False
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(OR_CP1252, _as_cp1252)

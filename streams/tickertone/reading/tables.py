@@ -1,129 +1,195 @@
-"""Read CSV as people save it: any usual separator or encoding, with titles above the header."""
+"""Read CSV, Parquet, workbooks and data frames as chunks of rows that stay in frames."""
 
-import csv
-import io
-from collections.abc import Collection, Iterator
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cached_property, partial
+from typing import Any
+from urllib.parse import unquote
 
+import msgspec
 import polars as pl
+import polars.selectors as cs
 
-from tickertone.errors import TickertoneError
-from tickertone.reading.chunks import MAX_RECORD_BYTES, whole_lines
-from tickertone.reading.formats.layout import simple
-from tickertone.reading.streams import Part, as_utf8
-from tickertone.reading.text import FilePath, encoding_of, opened
-from tickertone.reading.times import date_order_of, parse_time
+from tickertone.reading.chunks import CHUNK_BYTES, Chunk, Packed, batched, unreadable
+from tickertone.reading.delimited import MAX_TITLE_ROWS, header_names, header_rank, read_csv
+from tickertone.reading.streams import MAX_UNSEEKABLE_BYTES, OR_CP1252, Part
 
-SEPARATORS = ",\t;|"
-MAX_TITLE_ROWS = 30
+FRAME_ROWS = 20_000
+MAX_COLUMNS = 10_000
+PARTITION = re.compile(r"([^/\\=]+)=([^/\\]*)[/\\]")
+# `export` puts an apostrophe before a cell that a spreadsheet would run as a formula.
+GUARDED = r"^'(\s*[=+\-@＝＋－＠]|[\t\r])"
 
 
-@dataclass(frozen=True)
-class Table:
-    """`first` is the number of the row after the header, as a spreadsheet would show it.
-
-    A row that cannot be split into the header's cells comes as a string that says why.
-    """
+@dataclass
+class Table(Packed):
+    """Some rows of a table. As a sequence it gives each row as a JSON object."""
 
     header: tuple[str, ...]
-    first: int
-    rows: Iterator[list[str] | str]
+    """The names as written. Those of `cells` are made unique."""
+    cells: pl.DataFrame
+    raw: pl.Series | None = None
+    """The bytes of each row, if the table was text."""
+    faults: dict[int, str] | None = None
+    """Why the rows at these positions have no cells."""
+
+    def __post_init__(self) -> None:
+        self.size = int(self.cells.estimated_size())
+
+    def __len__(self) -> int:
+        return self.cells.height
+
+    @cached_property
+    def unpacked(self) -> list[bytes]:
+        encode = msgspec.json.Encoder(enc_hook=str).encode
+        rows = zip(self.cells.iter_rows(named=True), self.blank(), strict=True)
+        records = [b"" if blank else encode(row) for row, blank in rows]
+        for at, fault in (self.faults or {}).items():
+            records[at] = self.unreadable(at, fault)
+        return records
+
+    def blank(self) -> pl.Series:
+        """Mark the rows that are empty, or are the header again, as when files are joined."""
+        empty, again = [pl.lit(True)], [pl.lit(self.raw is not None and any(self.header))]
+        for name, column in zip(self.header, self.cells, strict=False):
+            cell = pl.col(column.name)
+            if column.dtype == pl.String:
+                cell = cell.str.strip_chars("\ufeff \t\r\n")
+                again.append(cell.fill_null("") == name)
+            empty.append(cell.fill_null("") == "" if column.dtype == pl.String else cell.is_null())
+        return self.cells.select(pl.all_horizontal(empty) | pl.all_horizontal(again)).to_series()
+
+    def unreadable(self, at: int, fault: str) -> bytes:
+        """Make the record that stands for a bad row, and holds its bytes."""
+        content = self.cells.row(at, named=True) if self.raw is None else self.raw[at]
+        return unreadable(fault, content)
 
 
-def read_table(path: FilePath, columns: Collection[str]) -> pl.DataFrame:
-    """A CSV file as stripped strings, with empty cells null. Raises TickertoneError.
-
-    The header is the early row with the most of `columns`, whatever their case or punctuation.
-    """
-    with opened(path) as part:
-        table = open_table(as_utf8(part), columns)
-        width, rows = len(table.header), []
-        for row in table.rows:
-            if isinstance(row, str):
-                raise ValueError(row)
-            if row:
-                rows.append([cell.strip() or None for cell in row + [""] * width][:width])
-    names = [
-        name if name and name not in table.header[:index] else f"column {index + 1}"
-        for index, name in enumerate(table.header)
-    ]
-    return pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
-
-
-def parse_dates(values: pl.Series, date_order: str | None = None) -> pl.Series:
-    """A column of strings as the dates written in it. Raises TickertoneError, naming the value.
-
-    01/02/2024 is read in the order that the rest of the column shows, or else by `date_order`.
-    """
-    order = date_order or date_order_of(values)
-    try:
-        dates = [parse_time(value, order)[0].date() if value else None for value in values]
-    except ValueError as error:
-        raise TickertoneError(str(error)) from error
-    return pl.Series(values.name, dates, pl.Date)
-
-
-def open_table(part: Part, columns: Collection[str], encoding: str | None = None) -> Table:
-    """Find the separator and header that name the most of `columns`, and stream what follows."""
-    csv.field_size_limit(MAX_RECORD_BYTES)
-    lines = _lines(part, encoding)
-    top = list(islice(lines, MAX_TITLE_ROWS))
-    known = {simple(name) for name in columns}
-    _, _, skipped, separator = max(
-        (
-            (len(known.intersection(map(simple, row))), -index, index, separator)
-            for separator in reversed(SEPARATORS)
-            for index, line in enumerate(top)
-            for row in csv.reader([line[: 2**16]], delimiter=separator)
-        ),
-        key=lambda found: (*found[:2], top[found[2]].count(found[3])),
-        default=(0, 0, 0, ","),
-    )
-    lines = chain(top[skipped:], lines)
-    header = _names(next(csv.reader(lines, delimiter=separator, skipinitialspace=True), []))
-    return Table(header, skipped + 2, _rows(lines, separator, header, skipped + 2))
-
-
-def _lines(part: Part, encoding: str | None) -> Iterator[str]:
-    if encoding and "\n".encode(encoding) != b"\n":
-        encoding = "utf-8"  # `as_utf8` has converted UTF-16 already.
-    for lines, _ in whole_lines(part):
-        block = b"".join(lines)
-        yield from io.StringIO(block.decode(encoding or encoding_of(block), "replace"), newline="")
-
-
-def _rows(
-    lines: Iterator[str], separator: str, header: tuple[str, ...], number: int
-) -> Iterator[list[str] | str]:
-    """An empty row, or the header again as when files are joined, comes as an empty list."""
-    taken: list[str] = []
-
-    def watched() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-
-    # If not strict, a quote left open would swallow the rows after it without a word.
-    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True, strict=True)
+def csv_chunks(part: Part, columns: Collection[str], encoding: str | None) -> Iterator[Chunk]:
+    header, first, rows = read_csv(part, columns, encoding)
+    names = unique_names(header)
+    # A header with no rows still gives a chunk, so that its names can be judged.
+    batches = batched(rows, CHUNK_BYTES, lambda row: len(row[1]) + 8 * len(names))
+    batch = next(batches, [])
     while True:
-        row: list[str] | None
-        try:
-            row = next(reader)
-        except StopIteration:
+        cells, raw, faults = zip(*batch, strict=True) if batch else ((), (), ())
+        frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String), orient="row")
+        frame = _with_partitions(frame.select(pl.all().str.replace(GUARDED, "$1")), part.name)
+        found = {at: fault for at, fault in enumerate(faults) if fault}
+        yield Chunk(
+            part.origin, first, Table(header, frame, pl.Series(raw, dtype=pl.Binary), found)
+        )
+        first += len(batch)
+        if not (batch := next(batches, [])):
             return
-        except csv.Error:
-            sloppy = len(taken) == 1 and taken[0].count('"') % 2 == 0
-            row = next(csv.reader(taken, delimiter=separator)) if sloppy else None
-        if row is None:
-            yield f"a quote is not closed in lines {number} to {number + len(taken) - 1}"
-        elif "".join(row[len(header) :]).strip():
-            yield f"line {number} has {len(row)} cells, but the header has {len(header)}"
-        else:
-            yield row if "".join(row).strip() and _names(row) != header else []
-        number += len(taken)
-        taken.clear()
 
 
-def _names(row: list[str]) -> tuple[str, ...]:
-    return tuple(cell.strip().lstrip("\ufeff") for cell in row)
+def parquet_chunks(part: Part) -> Iterator[Chunk]:
+    with _refusing("truncated or unreadable Parquet"):
+        scan = pl.scan_parquet(part.seekable())
+        yield from frame_chunks(part.origin, scan.collect_batches(chunk_size=FRAME_ROWS), part.name)
+
+
+def frame_chunks(origin: str, frames: Iterable[pl.DataFrame], path: str = "") -> Iterator[Chunk]:
+    first = 1
+    for frame in frames:
+        while any(isinstance(kind, pl.Struct) for kind in frame.dtypes):
+            frame = frame.unnest(cs.struct(), separator=".")
+        frame = frame.with_columns(
+            cs.binary().map_elements(partial(bytes.decode, errors=OR_CP1252), pl.String),
+            (cs.categorical() | cs.enum()).cast(pl.String),
+            cs.float().fill_nan(None),
+        )
+        table = Table(tuple(frame.columns), _with_partitions(frame, path))
+        yield Chunk(origin, first, table)
+        first += frame.height
+
+
+def workbook_chunks(part: Part, columns: Collection[str]) -> Iterator[Chunk]:
+    """Read the sheets whose headers name the most of `columns`."""
+    import fastexcel
+
+    file = part.seekable()
+    if zipfile.is_zipfile(file):
+        size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+        if size > MAX_UNSEEKABLE_BYTES:
+            raise ValueError("the workbook unpacks to more than the limit of 1 GiB")
+    file.seek(0)
+    sheets = []
+    with _refusing("not a workbook that can be read", fastexcel.FastExcelError):
+        book = fastexcel.read_excel(file.read())
+        for name in book.sheet_names:
+            if not (cells := _sheet(book, name)).is_empty():
+                top = enumerate(cells.head(MAX_TITLE_ROWS).rows())
+                known, index, _ = max(header_rank(row, index, columns) for index, row in top)
+                sheets.append((known, name, -index, cells))
+    for known, name, index, cells in sheets:
+        if known == max(sheet[0] for sheet in sheets):
+            header = header_names(cells.row(index))
+            first, header = index + bool(header), header or ("",) * cells.width
+            cells.columns = unique_names(header)
+            origin = f"{part.origin}/{name}" if len(sheets) > 1 else part.origin
+            for at in range(first, max(cells.height, first + 1), FRAME_ROWS):
+                yield Chunk(origin, at + 1, Table(header, cells.slice(at, FRAME_ROWS)))
+
+
+def _sheet(book: Any, name: str) -> pl.DataFrame:
+    """Read cells as text. That keeps only nine decimals, so fractions are read again as numbers."""
+    texts, numbers = (
+        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+        for kind in ("string", "float")
+    )
+    return pl.select(
+        pl.when(text.str.contains(r"^0(\.\d+)?$") & (number > 0))
+        .then(number.cast(pl.String))
+        .otherwise(text.str.strip_prefix("1899-12-31 "))  # The date of a bare time of day.
+        for text, number in zip(texts, numbers, strict=True)
+    )
+
+
+def as_text(cells: pl.DataFrame) -> pl.DataFrame:
+    """Write every column but those of lists as strings."""
+    with _refusing("a column of an unsuitable type"):
+        return cells.with_columns((~cs.nested()).cast(pl.String))
+
+
+def unique_names(header: tuple[str, ...]) -> list[str]:
+    """Name a column by its position where its name is empty, taken, or a pattern to Polars."""
+    if len(header) > MAX_COLUMNS:
+        raise ValueError(f"more columns than the limit of {MAX_COLUMNS:,}")
+    names: dict[str, None] = {}
+    for position, name in enumerate(header, 1):
+        while name in names or re.fullmatch(r"\*?|\^.*\$", name, re.DOTALL):
+            name = f"column {position}" if name != f"column {position}" else f"{name}."
+        names[name] = None
+    return list(names)
+
+
+def _with_partitions(frame: pl.DataFrame, path: str) -> pl.DataFrame:
+    """Add the columns that a Hive-partitioned folder keeps in its paths, as in `ticker=BA/`."""
+    found = {unquote(name): unquote(value) for name, value in PARTITION.findall(path)}
+    return frame.with_columns(
+        pl.lit(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pl.String).alias(name)
+        for name, value in found.items()
+        if name not in frame.columns
+    )
+
+
+@contextmanager
+def _refusing(what: str, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *errors) as error:
+        raise ValueError(f"{what}: {str(error).partition('\n')[0]}") from None
+
+
+def open_table(part: Part, columns: Collection[str]) -> Any:  # SHIM for tickers/directory.py
+    from types import SimpleNamespace
+
+    from tickertone.reading.formats.layout import simple
+
+    header, _, rows = read_csv(part, set(map(simple, columns)), None)
+    return SimpleNamespace(header=header, rows=([c or "" for c in row[0]] for row in rows))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import lru_cache
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 import polars as pl
 
@@ -16,28 +16,35 @@ EARLIEST, LATEST = datetime(1970, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo
 MACHINE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
 UNIX_TIME = r"^(\d{9,10}(\.\d+)?|(\d{13}|\d{16}|\d{19})(\.0)?)$"
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
-ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
-ZONED_DATE = re.compile(r"(\d{4}-\d\d-\d\d) ?(Z|[+-]\d\d:\d\d)")  # As XML Schema has it.
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?[+-]\d\d:?\d\d|Z)?)?")
 # Without one of these, dateutil would guess which number is the day.
 YEAR_OR_MONTH = re.compile(
     r"(?i)^(19|20|21)\d\d(\D|\d{4})|\d{4}-\d\d-|ja|fe|ma|ap|ju|au|se|oc|no|de"
 )
 SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+RELATIVE = re.compile(r"(?i)\b(ago|yesterday|today|now|last)\b|^\d+ ?([smhdwy]|min|hr|hour|day)s?$")
+NAMED_ZONE = re.compile(r" ([A-Z][a-z]\w*(?:/[\w+-]+)+)$", re.ASCII)
+PLAIN_FORMATS = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M"]
 AMBIGUOUS = "could be day first or month first: give --date-order dmy or mdy"
 US_ZONES = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
 # Abbreviations with one meaning in financial news. IST, for one, has three.
 HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8}
 HOURS_EAST |= {"PDT": -7, "UT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8}
 HOURS_EAST |= {"SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+ZONES = "|".join([*HOURS_EAST, "UTC", "GMT", "[ECMP]T"])
+DATE_AND_ZONE = re.compile(
+    rf"((?!\d{{8}}T)[^:]*\d) ?({ZONES}|[+-]\d\d:\d\d|Z|(?<=-\d\d)[+-]\d{{4}})"
+)
+_zone_names = cache(available_timezones)
 
 
 def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     """Give each string its `posted_at` and `date_only`, or a `fault`, whatever its neighbours."""
     times = pl.repeat(None, len(values), dtype=TIME, eager=True)
-    for layout in [*MACHINE_FORMATS, None]:
+    for layout in [*MACHINE_FORMATS, None, *PLAIN_FORMATS]:
         if not times.has_nulls():
             break
-        parsed = _machine_times(values, layout)
+        parsed = _machine_times(values, layout, settings.timezone)
         times = times.fill_null(parsed.set(~parsed.is_between(EARLIEST, LATEST), None))
     frame = pl.DataFrame({"posted_at": times}).with_columns(
         date_only=False, fault=pl.lit(None, pl.String)
@@ -45,19 +52,26 @@ def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     if not times.has_nulls():
         return frame
     rest = times.is_null().arg_true()
-    parsed_rest = [_outcome(value or "", settings) for value in values.gather(rest)]
+    written = values.gather(rest).to_list()
+    outcomes = {value: _outcome(value or "", settings) for value in set(written)}
+    parsed_rest = [outcomes[value] for value in written]
     found = pl.DataFrame(parsed_rest, TIME_SCHEMA, orient="row")
     return pl.DataFrame([frame[name].scatter(rest, found[name]) for name in TIME_SCHEMA])
 
 
 def iso_times(timezone: str) -> pl.Expr:
-    """Parsed times as strings that mean the same under any settings: a date keeps its zone."""
+    """Write parsed times so that they mean the same under any settings: a date keeps its zone."""
     time = pl.col("posted_at")
     date = time.dt.convert_time_zone(timezone).dt.to_string("%F%:z")
     return pl.when("date_only").then(date).otherwise(time.dt.to_string("%FT%T%.fZ"))
 
 
-def _machine_times(values: pl.Series, layout: str | None) -> pl.Series:
+def _machine_times(values: pl.Series, layout: str | None, zone: str) -> pl.Series:
+    if layout in PLAIN_FORMATS:
+        whole = values.set(~values.str.contains(r"^\d{4}-\d\d-\d\d.\d\d:\d\d(:[0-5]|$)"), None)
+        naive = whole.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+        local = naive.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+        return local.dt.convert_time_zone("UTC")
     if layout:
         return values.str.to_datetime(
             layout, time_unit="us", time_zone="UTC", strict=False, cache=False
@@ -70,7 +84,6 @@ def _machine_times(values: pl.Series, layout: str | None) -> pl.Series:
     return values.to_frame().select(times).to_series()
 
 
-@lru_cache(4096)
 def _outcome(value: str, settings: ReadingSettings) -> tuple[datetime | None, bool, str | None]:
     try:
         moment, date_only = parse_time(value, settings.date_order)
@@ -98,15 +111,25 @@ def parse_time(value: str, date_order: str | None = None) -> tuple[datetime, boo
         raise ValueError("the time is missing")
     if len(value) > 100:
         raise _unreadable(value)
+    if RELATIVE.search(value):
+        raise ValueError(f"{value!r} is a relative date, which does not say when it was written")
+    if zone := NAMED_ZONE.search(value):
+        moment, date_only = parse_time(value[: zone.start()], date_order)
+        if zone[1] not in _zone_names():
+            raise ValueError(f"the zone {zone[1]!r} is unknown: write an offset")
+        folds = (moment.replace(tzinfo=ZoneInfo(zone[1]), fold=fold) for fold in (0, 1))
+        return max(folds, key=datetime.timestamp), date_only
     text = NUMERIC_DATE.sub(lambda date: _iso_date(date, date_order), value)
+    if dated := DATE_AND_ZONE.fullmatch(text):
+        return parse_time(f"{dated[1]} 23:59:59 {dated[2]}", date_order)[0], True
     if SPREADSHEET_DAY.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86400)
         moment = datetime(1899, 12, 30) + timedelta(seconds=seconds)
         text = str(moment.date() if text.isdigit() else moment)
-    if (date := ZONED_DATE.fullmatch(text)) or ISO_TIME.fullmatch(text):
-        date_only = bool(date) or ":" not in text
+    if ISO_TIME.fullmatch(text):
+        date_only = ":" not in text
         try:
-            moment = datetime.fromisoformat(f"{date[1]}T00:00{date[2]}" if date else text)
+            moment = datetime.fromisoformat(text)
         except ValueError:
             raise _unreadable(value) from None
     else:
@@ -163,7 +186,7 @@ def _order_shown(date: re.Match[str]) -> str | None:
 
 
 def date_order_of(values: Iterable[str | None]) -> str | None:
-    """The order of day and month in a column, where its values show one and only one.
+    """Return the order of day and month in a column, where its values show one and only one.
 
     >>> date_order_of(["01/02/2024", "13/02/2024"])
     'dmy'

@@ -24,7 +24,7 @@ def read_labelled(
     watchlist: Watchlist,
     report: Report,
 ) -> pl.DataFrame:
-    """A scorer's batch with a `label` column. A row without a usable label is reported."""
+    """Return a scorer's batch with a `label` column. A row without a usable label is reported."""
     wanted = (label_field,) if label_field else ("label", "sentiment")
     labelled = [
         (row, _label(row, wanted)) for rows in read_rows(paths, settings, report) for row in rows
@@ -47,7 +47,7 @@ def read_labelled(
 
 
 def _label(row: Row, wanted: tuple[str, ...]) -> str:
-    """The label in its plainest spelling: `positive` for "Positive.", and `1` for +1.0."""
+    """Return the label in its plainest spelling: `positive` for "Positive.", and `1` for +1.0."""
     name = field_named(tuple(row.fields), *wanted)
     written = bytes(row.fields[name]).decode() if name else ""
     if written.startswith('"'):

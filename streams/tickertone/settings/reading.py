@@ -17,7 +17,9 @@ class ReadingSettings(Section, frozen=True):
     date_order: (
         Annotated[Literal["dmy", "mdy"], Meta(description="How to read 01/02/2024.")] | None
     ) = None
-    encoding: Annotated[str, Meta(description="Of CSV files; detected if not given.")] | None = None
+    encoding: (
+        Annotated[str, Meta(description="Of CSV, if not UTF-8, UTF-16 or Windows-1252.")] | None
+    ) = None
     text_field: Annotated[
         tuple[Field, ...], Meta(description="Several, such as a title and a summary, are joined.")
     ] = ()
@@ -28,6 +30,16 @@ class ReadingSettings(Section, frozen=True):
     author_field: Field | None = None
     lang_field: Field | None = None
     tickers_field: Field | None = None
+    source: (
+        Annotated[
+            str, Meta(min_length=1, max_length=100, description="Replaces every post's source.")
+        ]
+        | None
+    ) = None
+    channel: (
+        Annotated[Literal["social", "news"], Meta(description="Replaces every post's channel.")]
+        | None
+    ) = None
 
     def __post_init__(self) -> None:
         try:

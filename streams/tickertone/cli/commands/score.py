@@ -21,9 +21,9 @@ AT_ONCE, AT_ONCE_IF_COSTLY = 10_000, 128
 def score(settings: Settings, files: tuple[str, ...]) -> None:
     """Add a score and a label to each row of a file.
 
-    FILES are JSON Lines or CSV, compressed or not, or - for standard input. A row has a `text`,
-    and may have a `target`: the ticker or name that the score should be about. The rows are
-    printed as JSON Lines. With several scorers, `scores` holds the result of each.
+    FILES are of any kind that `replay` reads, or - for standard input. A row has a `text`, and
+    may have a `target`: the ticker or name that the score should be about. The rows are printed
+    as JSON Lines. With several scorers, `scores` holds the result of each.
 
     \b
     Example:

@@ -21,5 +21,8 @@ MARKS: list[tuple[tuple[str, ...], type[Format]]] = [
     (("edit_history_tweet_ids", "text"), x.XPost),
     (("referenced_tweets", "text"), x.XPost),
     (("note_tweet", "text"), x.XPost),
+    (("edit_history_post_ids", "text"), x.XPost),
+    (("referenced_posts", "text"), x.XPost),
+    (("note_post", "text"), x.XPost),
     (("unreadable",), own.Unreadable),
 ]

@@ -11,10 +11,11 @@ DELETE_NOTICE = "a delete notice"
 
 
 class Row(Struct, gc=False):
-    """A post as its source wrote it. Times, entities and languages are settled column by column."""
+    """A post as its source wrote it. Its time, entities and language are read column by column."""
 
     source: str
-    post_id: str
+    post_id: str | None
+    """None to have one made."""
     time: str
     text: str
     lang: str | None = None
@@ -27,22 +28,27 @@ class Row(Struct, gc=False):
     channel: str = "social"
     forum: str | None = None
     record: int = 0
+    entry: bytes | None = None
+    """The post's own bytes, where its record holds several."""
 
 
 class Skip(Struct, gc=False):
-    """Something that is no post. `deletes` is the source and id of a post that it withdraws."""
+    """Something that is no post. `deletes` is the source, post and author that it withdraws."""
 
     detail: str
     reason: Reason = "not_a_post"
-    deletes: tuple[str, str] | None = None
+    deletes: tuple[str, str | None, str | None] | None = None
+    renamed: str | None = None
+    """Another source from which it withdraws the same."""
     record: int = 0
+    entry: bytes | None = None
 
 
 Found = Sequence[Row | Skip]
 
 
-def deletion(source: str, post_id: str | int) -> Skip:
-    return Skip(DELETE_NOTICE, deletes=(source, str(post_id)))
+def deletion(source: str, post_id: str | int | None, author: str | None = None) -> Skip:
+    return Skip(DELETE_NOTICE, deletes=(source, None if post_id is None else str(post_id), author))
 
 
 class Format(Struct, gc=False):
@@ -53,5 +59,5 @@ class Format(Struct, gc=False):
 
 
 def joined(title: str | None, body: str | None) -> str:
-    """A title and what follows it, as one text."""
+    """Join a title and what follows it."""
     return "\n".join(part for part in (title, body) if part)

@@ -8,65 +8,74 @@ from tickertone.settings.reading import ReadingSettings
 
 # Best first, and spelt as `simple` leaves them. `user.name` and `User Name` are both `username`.
 USUAL = {
-    "title": "title headline headlines newstitle articletitle newsheadline",
+    "title": "title headline headlines newstitle articletitle newsheadline webtitle headlinemain "
+    "titlerendered",
     "summary": "description summary selftext snippet abstract teaser",
     "text": "fulltext text tweet tweets tweettext tweetcontent rawcontent body content contenttext "
-    "message post posttext comment commenttext cleantext news article articlebody sentence",
-    "time": "createdat createdutc publishedat publishedutc postedat tweetcreatedat tweetcreated "
-    "timepublished datepublished publisheddate publishdate publicationdate published pubdate "
-    "timestamp timestamputc timestampms datetime datetimeutc postdate tweetdate createddate "
-    "createdtime created dateutc date seendate providerpublishtime time timeutc day updated ts",
-    "clock": "time timeutc",
-    "id": "idstr tweetid postid messageid statusid commentid articleid id guid uuid url link",
+    "message post posttext comment commenttext cleantext news article articlebody sentence "
+    "textoriginal textdisplay contenthtml contentrendered",
+    "last resort time": "seendate day updated",
+    "clock": "time timeutc timeet timeest",
+    "zone": "timezone tz utcoffset tzoffset",
+    "id": "idstr tweetid postid messageid statusid commentid articleid id guid uuid uri url link",
     "lang": "lang language tweetlang tweetlanguage",
-    "author": "screenname userscreenname authorusername userusername username handle authorhandle "
-    "author authorname user writer authorid userid",
+    "author": "screenname userscreenname authorusername userusername username authorhandle "
+    "accountacct accountusername author handle authors authorname user writer from authorid userid",
     "tickers": "tickers ticker symbols symbol tickersymbol stocksymbol stockticker stock stocks "
-    "stockname related",
-    "source": "source sourcename publishername publisher",
-    "followers": "authorfollowers userfollowerscount userfollowers followerscount followers",
-    "posts": "authorposts userstatusescount statusescount",
-    "forum": "selftext subreddit numcomments commsnum",
+    "stockname related relatedtickers tickersentiment entities",
+    "source": "source sourcename sourcetitle publishername publisher providerdisplayname",
+    "followers": "authorfollowers userfollowerscount userfollowers accountfollowerscount "
+    "followerscount followers",
+    "posts": "authorposts userstatusescount accountstatusescount statusescount",
+    "forum": "forum subreddit",
 }
-NAMES = frozenset(name for names in USUAL.values() for name in names.split())
+# Fields that only one platform's exports have.
+PLATFORMS = {
+    "twitter": "tweet tweets tweetid tweettext tweetcontent retweetcount retweets screenname",
+    "reddit": "subreddit selftext commsnum upvoteratio",
+    "mastodon": "accountacct",
+    "telegram": "dateunixtime",
+    "bluesky": "authordid",
+}
+NAMES = frozenset(" ".join(USUAL.values()).split()) | {"date", "createdat", "timestamp", "datetime"}
+EVENT = "created|creation|published|publish|publication|pub|posted"
+MOMENT = "datetime|date|timestamp|time|ts"
+TIME_NAME = re.compile(
+    rf"(tweet|post|article|news|provider|web|local|utc)?(?=\w*({EVENT}|{MOMENT}))"
+    rf"({MOMENT})?({EVENT})?(at|on)?({MOMENT})?(utc|gmt|e[sd]?t|local|unix|unixtime|ms|iso)?"
+    r"|unix(time|timestamp)?|epoch"
+)
+# What is under one of these describes something other than the post.
+NOT_THE_POST = re.compile(r"(?i)\[\]|(^|\.)(user|author|account|source|quoted\w*|reply\w*)\.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
-    """Field names. Several for the text or the time are joined."""
+    """The names of the fields that hold each part of a post, and what they show of its source."""
 
-    text: tuple[str, ...]
-    time: tuple[str, ...]
-    id: str | None
-    lang: str | None
-    author: str | None
-    tickers: str | None
-    source: str | None
-    followers: str | None
-    posts: str | None
+    fields: dict[str, tuple[str, ...]]
+    most_texts: int
+    """How many of the text fields are joined. Any others stand in for those that are empty."""
+    scope: str
+    """The path of the nested object that holds the text, as in `content.`."""
+    platform: str | None
     news: bool
+    matched: frozenset[str]
+    """The names that the user gave and that were found."""
 
-    def fields(self) -> list[str]:
-        rest = (
-            self.id,
-            self.lang,
-            self.author,
-            self.tickers,
-            self.source,
-            self.followers,
-            self.posts,
-        )
-        return list(dict.fromkeys([*self.text, *self.time, *filter(None, rest)]))
-
-    def require(self, kind: str, names: tuple[str, ...]) -> None:
-        for part, found in (("text", self.text), ("time", self.time)):
-            if not found:
-                listed = ", ".join(repr(name[:30]) for name in names[:12])
-                raise ValueError(f"no {part} {kind} among {listed}: name one with --{part}-field")
+    def lack(self, kind: str, names: tuple[str, ...]) -> str | None:
+        """Say which part that every post needs is missing, if one is."""
+        part = next((part for part in ("text", "time") if not self.fields[part]), None)
+        return part and f"no {part} {kind} among {listed(names)}: name one with --{part}-field"
 
 
+def listed(names: tuple[str, ...]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:12]) or "none"
+
+
+@lru_cache(4096)
 def simple(name: str) -> str:
-    """A name without case, spacing, punctuation or a note in brackets.
+    """Spell a name without case, spacing, punctuation or a note in brackets.
 
     >>> simple(" Created_At (UTC)")
     'createdat'
@@ -75,37 +84,93 @@ def simple(name: str) -> str:
 
 
 def mapped_fields(settings: ReadingSettings) -> list[str]:
-    """Every field that the user named."""
+    """List every field that the user named."""
     single = settings.id_field, settings.author_field, settings.lang_field, settings.tickers_field
     return [*settings.text_field, *settings.time_field, *filter(None, single)]
 
 
 @lru_cache(256)
 def find_layout(names: tuple[str, ...], settings: ReadingSettings) -> Layout:
-    """Use the user's names where they are present, and the usual ones for the rest."""
-    spelt = {simple(name): name for name in reversed(names)}
+    """Use the user's names where they are present, and the usual ones for the rest.
+
+    The usual ones are looked for beside the text, and then in the objects around it.
+    """
+    matched = {want: name for want in mapped_fields(settings) if (name := _named(want, names))}
+    for want in (*settings.text_field, *settings.time_field):
+        if "[]" in matched.get(want, ""):  # That is a field of the posts that this object wraps.
+            del matched[want]
+    own = [name for name in names if not NOT_THE_POST.search(name)]
+    path = _scope([matched[want] for want in settings.text_field if want in matched][:1], own)
+    scopes = [
+        {
+            simple(name[len(start) :]): name
+            for name in reversed(names)
+            if name.startswith(start) and "[]" not in name
+        }
+        for start in ("".join(path[:depth]) for depth in range(len(path), -1, -1))
+    ]
 
     def given(*wanted: str | None) -> tuple[str, ...]:
-        found = (name if name in names else spelt.get(simple(name)) for name in wanted if name)
-        return tuple(filter(None, found))
+        return tuple(matched[want] for want in wanted if want in matched)
 
-    def usual(part: str) -> tuple[str, ...]:
-        return tuple(spelt[name] for name in USUAL[part].split() if name in spelt)[:1]
+    def usual(words: str, most: int = 1) -> tuple[str, ...]:
+        words = USUAL.get(words, words)  # The name of a part, or some names of fields.
+        return tuple(each[word] for each in scopes for word in words.split() if word in each)[:most]
 
-    def one(part: str, wanted: str | None = None) -> str | None:
-        return next(iter(given(wanted) or usual(part)), None)
-
-    title = usual("title")
-    text = given(*settings.text_field) or title + ((title and usual("summary")) or usual("text"))
-    return Layout(
-        text=text,
-        time=given(*settings.time_field) or tuple(dict.fromkeys(usual("time") + usual("clock"))),
-        id=one("id", settings.id_field),
-        lang=one("lang", settings.lang_field),
-        author=one("author", settings.author_field),
-        tickers=one("tickers", settings.tickers_field),
-        source=one("source"),
-        followers=one("followers"),
-        posts=one("posts"),
-        news=bool(title) and title[0] in text and not usual("forum"),
+    anywhere = {simple(name.rpartition(".")[2]): name for name in reversed(own)}
+    times = (
+        tuple(name for word, name in reversed(each.items()) if TIME_NAME.fullmatch(word))
+        for each in [*scopes, anywhere]
     )
+    # Vendors leave the description empty and fill the summary, or the other way round.
+    title = usual("title")
+    text = given(*settings.text_field) or title + ((title and usual("summary", 2)) or usual("text"))
+    fields = {
+        "text": text,
+        "time": given(*settings.time_field) or next(filter(None, times), usual("last resort time")),
+        "id": given(settings.id_field) or usual("id"),
+        "lang": given(settings.lang_field) or usual("lang"),
+        "author": given(settings.author_field) or usual("author"),
+        "tickers": given(settings.tickers_field) or usual("tickers"),
+        "channel": usual("channel news"),
+    }
+    for part in (
+        "zone",
+        "source",
+        "followers",
+        "posts",
+        "forum",
+        "handle",
+        "originalid",
+        "dateonly",
+    ):
+        fields[part] = usual(part)
+    fields["channel"] = tuple(name for name in fields["channel"] if name not in text)
+    platform = next((name for name, marks in PLATFORMS.items() if usual(marks)), None)
+    headlined = any(name in text for name in title + usual("news article articlebody"))
+    news = headlined and not platform and not usual("forum numcomments")
+    return Layout(
+        fields, max(len(settings.text_field), 2), "".join(path), platform, news, frozenset(matched)
+    )
+
+
+def _named(wanted: str, names: tuple[str, ...]) -> str | None:
+    """Find the field that the user means: by its whole path, or else by how its path ends."""
+    depth = wanted.count(".") + 1
+    endings = [
+        name for name in names if simple("".join(name.split(".")[-depth:])) == simple(wanted)
+    ]
+    whole = [name for name in names if simple(name) == simple(wanted)]
+    return wanted if wanted in names else min(whole or endings, key=len, default=None)
+
+
+def _scope(given: list[str], names: list[str]) -> list[str]:
+    """Find the path to the shallowest object that has a text, if there is just one."""
+    texts = {*USUAL["title"].split(), *USUAL["text"].split()}
+    if any(simple(name) in texts for name in names) and not given:
+        return []
+    paths = [name.split(".") for name in given or names]
+    found = {tuple(path[:-1]) for path in paths if given or simple(path[-1]) in texts}
+    depth = min(map(len, found), default=0)
+    first, *others = [path for path in found if len(path) == depth] or [()]
+    return [] if others else [f"{step}." for step in first]

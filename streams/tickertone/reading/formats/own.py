@@ -1,4 +1,4 @@
-"""The product's own post shape."""
+"""Tickertone's native record."""
 
 import re
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from tickertone.reading.formats.base import Count, Format, Found, Row, Skip
+from tickertone.reading.text import without_markup
 
 SOURCE = "posts"
 
@@ -28,7 +29,10 @@ class Post(Format, omit_defaults=True):
     )
     author_followers: Count | None = None
     author_posts: Count | None = None
-    news: Annotated[bool, Meta(description="News may name any number of cashtags.")] = False
+    news: Annotated[bool, Meta(description="Its channel is news, and not social.")] = False
+    forum: Annotated[str, Meta(description="A subreddit or the like.")] | None = None
+    handle: Annotated[str, Meta(description="The screen name, if `author` is an id.")] | None = None
+    original_id: Annotated[str, Meta(description="Of the post that it reposts.")] | None = None
 
     def read(self) -> Found:
         author = None if self.author is None else str(self.author)
@@ -39,15 +43,16 @@ class Post(Format, omit_defaults=True):
             self.source or SOURCE,
             str(self.id),
             str(self.created_at),
-            self.text,
+            without_markup(self.text) if "<" in self.text else self.text,
             self.lang,
             author,
-            author,
+            author if self.handle is None else self.handle or None,
             self.author_followers,
             self.author_posts,
-            None,
+            self.original_id,
             ",".join(tickers) if tickers else None,
             "news" if self.news else "social",
+            self.forum,
         )
         return (row,)
 
@@ -62,7 +67,7 @@ class Unreadable(Format):
 
 
 def split_tickers(listed: str) -> list[str]:
-    """The tickers in one cell.
+    """Split one cell into its tickers.
 
     >>> split_tickers("['BA', 'BRK.B']"), split_tickers("$BA $GE; BRK B")
     (['BA', 'BRK.B'], ['$BA', '$GE', 'BRK B'])

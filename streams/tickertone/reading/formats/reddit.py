@@ -15,6 +15,7 @@ class Archive(Struct, gc=False):
 class Thing(Format):
     id: str
     created_utc: int | float | str
+    subreddit: str | None = None
     author: str | None = None
     title: str | None = None
     selftext: str | None = None
@@ -29,4 +30,5 @@ class Thing(Format):
         if not text:
             return (Skip("a comment whose text is gone"),)
         author = None if self.author in GONE else self.author
-        return (Row(SOURCE, self.id, str(self.created_utc), text, None, author, author),)
+        time = str(self.created_utc)
+        return (Row(SOURCE, self.id, time, text, None, author, author, forum=self.subreddit),)

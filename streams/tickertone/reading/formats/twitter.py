@@ -1,6 +1,7 @@
 """Twitter's API v1.1."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tickertone.reading.formats.base import Count, Format, Found, Row, Skip, deletion
 
@@ -65,13 +66,22 @@ class Status(Struct):
 class Withdrawn(Struct):
     status: Status | None = None
     tweet: Status | None = None  # As v2's compliance stream names it.
+    # As `publish` writes a notice whose source the user has renamed.
+    source: str | None = None
+    renamed: str | None = None
+    id: str | int | None = None
+    author: str | None = None
 
 
 class Delete(Format):
     delete: Withdrawn
 
     def read(self) -> Found:
-        post = self.delete.status or self.delete.tweet
+        notice, post = self.delete, self.delete.status or self.delete.tweet
+        if notice.source:
+            return [
+                replace(deletion(notice.source, notice.id, notice.author), renamed=notice.renamed)
+            ]
         if post and (post_id := post.id_str or post.id):
             return [deletion(SOURCE, post_id)]
         return [Skip("a notice that deletes no post")]

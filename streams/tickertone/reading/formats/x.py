@@ -1,4 +1,7 @@
-"""X's API v2: pages, stream lines, flattened posts and compliance events."""
+"""X's API v2: pages, stream lines, flattened posts and compliance events.
+
+X has renamed `tweet` to `post` in the names of fields, and both spellings are read.
+"""
 
 from collections.abc import Mapping
 
@@ -8,10 +11,13 @@ from msgspec import Raw, Struct
 from tickertone.reading.formats.base import Count, Format, Found, Row, Skip, deletion
 from tickertone.reading.formats.twitter import SOURCE
 
+MAX_PAGE_TEXT = 2**25
+
 
 class Metrics(Struct, gc=False):
     followers_count: Count | None = None
     tweet_count: Count | None = None
+    post_count: Count | None = None
 
 
 class User(Struct, gc=False):
@@ -31,11 +37,13 @@ class Reference(Struct, gc=False):
     type: str | None = None
     text: str | None = None
     note_tweet: Note | None = None
+    note_post: Note | None = None
 
 
 class Includes(Struct, gc=False):
     users: tuple[User, ...] = ()
     tweets: tuple[Reference, ...] = ()
+    posts: tuple[Reference, ...] = ()
 
 
 class XPost(Format):
@@ -43,7 +51,9 @@ class XPost(Format):
     text: str
     created_at: str | None = None
     note_tweet: Note | None = None
+    note_post: Note | None = None
     referenced_tweets: tuple[Reference, ...] | None = None
+    referenced_posts: tuple[Reference, ...] | None = None
     lang: str | None = None
     author_id: str | int | None = None
     author: User | str | None = None
@@ -57,8 +67,8 @@ class XPost(Format):
         if self.created_at is None:
             return Skip("no time: ask X for created_at in tweet.fields", "malformed")
         text, original_id = _full_text(self), None
-        for reference in self.referenced_tweets or ():
-            if reference.type == "retweeted":
+        for reference in self.referenced_tweets or self.referenced_posts or ():
+            if reference.type in ("retweeted", "reposted"):
                 original_id = reference.id
                 text = _full_text(posts.get(original_id, reference)) or text
         author = None if self.author_id is None else str(self.author_id)
@@ -75,7 +85,7 @@ class XPost(Format):
             author or user.id,
             user.username,
             metrics.followers_count,
-            metrics.tweet_count,
+            metrics.post_count if metrics.tweet_count is None else metrics.tweet_count,
             original_id,
         )
 
@@ -88,15 +98,21 @@ class Page(Format):
 
     def read(self) -> Found:
         users = {user.id: user for user in self.includes.users}
-        posts = {post.id: post for post in self.includes.tweets}
+        posts = {post.id: post for post in self.includes.tweets + self.includes.posts}
         if isinstance(self.data, XPost):
             return (self.data.within(users, posts),)
         found: list[Row | Skip] = []
+        size = 0
         for entry in self.data:
             try:
-                found.append(POST.decode(entry).within(users, posts))
+                item = POST.decode(entry).within(users, posts)
             except msgspec.ValidationError as error:
-                found.append(Skip(str(error), "malformed"))
+                item = Skip(str(error), "malformed")
+            item.entry = bytes(entry)
+            found.append(item)
+            size += len(item.text) + len(item.handle or "") if isinstance(item, Row) else 0
+        if size > MAX_PAGE_TEXT:  # Many entries can refer to one long text.
+            raise ValueError(f"the page's posts have more than {MAX_PAGE_TEXT:,} characters")
         return found or [Skip("an empty page")]
 
 
@@ -114,7 +130,8 @@ class Compliance(Format):
 
 
 def _full_text(post: XPost | Reference) -> str:
-    return (post.note_tweet and post.note_tweet.text) or post.text or ""
+    note = post.note_tweet or post.note_post
+    return (note and note.text) or post.text or ""
 
 
 POST = msgspec.json.Decoder(XPost)
