@@ -4,6 +4,7 @@ import json
 import sys
 from datetime import UTC, date, datetime
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import yfinance
@@ -26,7 +27,7 @@ class Yahoo:
         response = requests.Response()
         response.url, response.content = url, b"crumb"
         if "/chart/" in url:
-            symbol = url.rpartition("/")[2]
+            symbol = unquote(url.rpartition("/")[2])
             reply = self.replies.get(symbol, 404)
             if isinstance(reply, Exception):
                 raise reply
@@ -125,3 +126,52 @@ def test_without_the_extra_it_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "yfinance", None)
 
     assert ".[yahoo]" in cli("prices", "fetch", code=1).stderr
+
+
+COIN = {"zone": "UTC", "instrumentType": "CRYPTOCURRENCY"}
+
+
+@pytest.mark.parametrize(
+    ("company", "symbol", "meta"),
+    [
+        ("exchange = '24/7'\nnames = ['Zorp Chain']", "ZORP-USD", COIN | {"longName": "Zorpchain"}),
+        ("exchange = 'XLON'", "ZORP.L", {"zone": "Europe/London"}),
+        ("exchange = 'XETR'", "ZORP.DE", {"zone": "Europe/Paris"}),
+        ("exchange = '24/7'\nyahoo = 'ZORP7083-USD'", "ZORP7083-USD", COIN),
+        ("yahoo = '^ZRP'", "^ZRP", {"zone": "America/Chicago", "instrumentType": "INDEX"}),
+    ],
+)
+def test_a_companys_exchange_or_own_symbol_chooses_the_asset(
+    cli, yahoo, stored_prices, company, symbol, meta
+):
+    Path("tickertone.toml").write_text(f"[companies.ZORP]\n{company}")
+    yahoo.replies["ZORP"] = chart("ZORP", dict.fromkeys(WEEK, 1))
+    yahoo.replies[symbol] = chart(symbol, WEEK, **meta)
+
+    cli("prices", "fetch", "--tickers", "ZORP")
+
+    assert stored_prices("ticker", "close") == [("ZORP", 100), ("ZORP", 104)]
+
+
+@pytest.mark.parametrize(
+    ("company", "symbol", "reply"),
+    [
+        ("", "ZORP", chart("ZORPW", WEEK)),
+        ("", "ZORP", chart("ZORP", WEEK, **COIN)),
+        ("exchange = '24/7'", "ZORP-USD", chart("ZORP-USD", WEEK)),
+        ("exchange = 'XLON'", "ZORP.L", chart("ZORP.L", WEEK)),
+        ("names = ['Zorp Inc']", "ZORP", chart("ZORP", WEEK, instrumentType="ETF", longName="2x")),
+        (
+            "exchange = '24/7'\nnames = ['Zorpswap']",
+            "ZORP-USD",
+            chart("ZORP-USD", WEEK, **COIN, shortName="Unicorn Token USD"),
+        ),
+    ],
+    ids=["symbol", "coin", "share", "zone", "fund", "name"],
+)
+def test_another_assets_prices_are_not_stored(cli, yahoo, stored_prices, company, symbol, reply):
+    Path("tickertone.toml").write_text(f"[companies.ZORP]\n{company}")
+    yahoo.replies[symbol] = reply
+
+    assert "another asset" in cli("prices", "fetch", "--tickers", "ZORP", code=1).stderr
+    assert stored_prices("close") == []

@@ -2,18 +2,21 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from tickertone.calendars import ROUND_THE_CLOCK, exchange_of
+from tickertone.calendars.exchanges import find_exchange
 from tickertone.errors import TickertoneError
 from tickertone.prices.bars import Bars
 from tickertone.prices.layouts import NAMES
 from tickertone.prices.ledger import Ledger, Outcome
 from tickertone.reading.formats.layout import simple
+from tickertone.settings.companies import Company
 
 ORIGIN = "Yahoo"
 DEFAULT_HISTORY = timedelta(days=5 * 365)
@@ -30,8 +33,12 @@ def fetch_prices(ledger: Ledger, tickers: Sequence[str], since: date | None) -> 
     wanted = list(dict.fromkeys(map(ledger.latest, tickers))) or _followed(ledger)
     for done, ticker in enumerate(wanted):
         start = since or _start(ledger, ticker)
+        company = ledger.watchlist.companies.get(ticker, Company())
         try:
-            history = yfinance.Ticker(yahoo_symbol(ticker)).history(start=start, auto_adjust=False)
+            asset = yfinance.Ticker(company.yahoo or yahoo_symbol(ticker, company.exchange))
+            history = asset.history(start=start, auto_adjust=False)
+            if not company.yahoo:
+                _check(asset.get_history_metadata(), ticker, company)
         except yfinance.exceptions.YFRateLimitError:
             left = len(wanted) - done
             yield Outcome(ORIGIN, ticker, error=f"too many requests; {left} left to try later")
@@ -43,15 +50,48 @@ def fetch_prices(ledger: Ledger, tickers: Sequence[str], since: date | None) -> 
             yield ledger.store(ORIGIN, ticker, _bars(history))
 
 
-def yahoo_symbol(ticker: str) -> str:
-    """Yahoo keeps the dot for exchanges, and knows coins only in pairs.
+def yahoo_symbol(ticker: str, exchange: str | None = None) -> str:
+    """Spell a ticker as Yahoo does, which names exchanges by suffix and coins by pair.
 
     >>> [yahoo_symbol(ticker) for ticker in ("BRK.B", "BT.A.L", "SHOP.TO", "BTC", "BTC-USD")]
     ['BRK-B', 'BT-A.L', 'SHOP.TO', 'BTC-USD', 'BTC-USD']
+    >>> yahoo_symbol("LINK", "24/7"), yahoo_symbol("BT.A", "XLON"), yahoo_symbol("BP.L", "XLON")
+    ('LINK-USD', 'BT-A.L', 'BP.L')
     """
-    if exchange_of(ticker) == ROUND_THE_CLOCK and "-" not in ticker:
-        return f"{ticker}-USD"
+    exchange = exchange or exchange_of(ticker)
+    if exchange == ROUND_THE_CLOCK:
+        return ticker if "-" in ticker else f"{ticker}-USD"
+    suffixes = find_exchange(exchange).suffixes.split()
+    if suffixes and ticker.partition(".")[2] in ("", "A", "B", "C"):
+        ticker += f".{suffixes[0]}"
     return re.sub(r"\.(?=[ABC]$|\w+\.)", "-", ticker)
+
+
+def _check(meta: Mapping[str, Any], ticker: str, company: Company) -> None:
+    """Refuse a reply about another asset: symbols recur across markets, coins and years."""
+    kind, zone = meta["instrumentType"], meta["exchangeTimezoneName"]
+    name = meta.get("longName") or meta.get("shortName") or ""
+    exchange = company.exchange or exchange_of(ticker)
+    names = [*company.names, *company.ambiguous_names, *company.common_names, company.name]
+    known = [simple(each) for each in names if each]
+    # A share may go by a brand's name here, but a coin or fund that takes a symbol has its own.
+    misnamed = kind != "EQUITY" and name and known and not any(n in simple(name) for n in known)
+    if (
+        meta["symbol"].upper() != yahoo_symbol(ticker, company.exchange)
+        or (kind == "CRYPTOCURRENCY") != (exchange == ROUND_THE_CLOCK)
+        or (company.exchange and _offsets(zone) != _offsets(find_exchange(exchange).zone))
+        or misnamed
+    ):
+        found = ", ".join(filter(None, [name, kind.lower(), zone]))
+        raise TickertoneError(
+            f"Yahoo's {meta['symbol']} seems to be another asset ({found}): "
+            f'give the right symbol as yahoo = "..." under [companies."{ticker}"]'
+        )
+
+
+def _offsets(zone: str) -> list[timedelta | None]:
+    """Return a zone's winter and summer offsets, since one zone can have several names."""
+    return [ZoneInfo(zone).utcoffset(datetime(date.today().year, month, 1)) for month in (1, 7)]
 
 
 def _yfinance() -> Any:
@@ -67,14 +107,14 @@ def _yfinance() -> Any:
 
 
 def _followed(ledger: Ledger) -> list[str]:
-    """The watchlist, and any other cashtag with enough days of posts to analyse."""
+    """Return the watchlist, and any other cashtag with enough days of posts to analyse."""
     with ledger.db.read() as tx:
         posted = tx.query(FOLLOWED, {"ticker": pl.String})["ticker"]
     return sorted({*ledger.watchlist.companies, *posted})
 
 
 def _start(ledger: Ledger, ticker: str) -> date:
-    """All of the history is one request, and asking again keeps old closes in step with splits."""
+    """Return the first day to ask for. Asking again keeps old closes in step with splits."""
     with ledger.db.read() as tx:
         priced, posted = tx.query(FIRST_DAYS, {"a": pl.Date, "b": pl.Date}, ticker=ticker).row(0)
     known = [day for day in (priced, posted and posted - LEAD_IN) if day]
@@ -82,7 +122,7 @@ def _start(ledger: Ledger, ticker: str) -> date:
 
 
 def _bars(history: Any) -> Bars:
-    """From pandas, whose index is in the exchange's own zone."""
+    """Convert from pandas, whose index is in the exchange's own zone."""
     fields = {name: field for field, names in NAMES.items() for name in names}
     columns = {
         fields[simple(name)]: history[name].to_numpy(float)
