@@ -36,8 +36,8 @@ def start_logging(log_format: str) -> None:
 
 
 def printable(said: object) -> str:
-    """Shorten what a server said to one line of ASCII, fit for a log."""
-    return re.sub(r"[^!-~]+", " ", str(said))[:400].strip()
+    """Shorten what a server said to one line of printable characters, fit for a log."""
+    return re.sub(r"[^!-~…]+", " ", str(said))[:400].strip()
 
 
 def plain(text: str) -> str:

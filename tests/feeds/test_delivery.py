@@ -4,23 +4,29 @@ import json
 import sqlite3
 import threading
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from tests.feeds.helpers import query, stored
-from tests.feeds.servers import HANG, STREAM, Reply, rss, x_line
+from tests.feeds.servers import HANG, STREAM, Reply, event, rss, x_line
 from tests.support.databases import run_sql
 from tests.support.kafka import own_kafka
 from tests.support.posts import post
 from tests.support.workers import eventually
 from tickertone.errors import DatabaseUnavailable, TickertoneError
+from tickertone.feeds.bluesky import jetstream
+from tickertone.feeds.files import kafka_folder
 from tickertone.feeds.outbox import Outbox
 from tickertone.feeds.run import run_listener
 from tickertone.feeds.source import Delivery
 from tickertone.ingest import Ingest
 from tickertone.ingest.upkeep import Job
 from tickertone.settings import load_settings
+
+NOTICE = b'{"id": "1", "action": "delete"}'
 
 
 def published(topic):
@@ -186,9 +192,41 @@ def test_paid_posts_outlive_a_stop_while_the_database_is_stuck(start, cli, x):
     assert not list(Path("state").rglob("*.unsent"))
 
 
-def test_a_full_outbox_holds_the_feed_back(tmp_path, monkeypatch):
+def old_spool(folder, *records):
+    """Write a spool file as version 0.1 did."""
+    folder.mkdir(parents=True)
+    (folder / "old.unsent").write_bytes(msgspec.msgpack.encode([[records, "x", {}]]))
+
+
+def spooled():
+    return b"".join(path.read_bytes() for path in Path("state").rglob("*.unsent"))
+
+
+def test_publishing_a_notice_empties_the_topics_spool(cli, topic, to_kafka):
+    settings = load_settings({"kafka.brokers": topic.brokers, "kafka.topic": topic.topic})
+    old_spool(kafka_folder(settings), post(2, "$ACME regretted"))
+
+    cli("publish", "-", *to_kafka, stdin=NOTICE)
+
+    assert published(topic) == ["1", "2"] and not spooled()
+
+
+def test_blueskys_posts_are_asked_for_again_and_never_spooled(jet, monkeypatch):
+    def refuse(ingest, batch):
+        raise TickertoneError("permission denied")
+
+    monkeypatch.setattr(Ingest, "store", refuse)
+    jet.events = [event(1), event(2, "delete", rkey=1)]
+    with pytest.raises(TickertoneError, match="permission"):
+        run_listener(load_settings({"db": "live.db"}), "bluesky", [partial(jetstream, jet.url)])
+
+    assert not spooled()
+    assert query("SELECT count(*) FROM state WHERE key LIKE 'feed%'") == [0]
+
+
+def test_a_full_outbox_holds_the_feed_back(monkeypatch):
     monkeypatch.setattr("tickertone.feeds.outbox.MAX_BYTES", 25_000)
-    outbox, got = Outbox(tmp_path), []
+    outbox, got = Outbox(), []
 
     def feed():
         for number in range(100):

@@ -107,9 +107,41 @@ def test_failing_feeds_are_named_without_their_keys_and_stop_no_other(cli, site)
     said = cli(*ONCE, code=1).stderr
 
     assert stored() == ["n1"]
-    assert "/missing: the server answered 404" in said
-    assert "/page: not an RSS or Atom feed" in said
+    assert "feed 1 at 127.0.0.1: the server answered 404" in said
+    assert "feed 2 at 127.0.0.1: not an RSS or Atom feed" in said
     assert "SECRET" not in said + str(query("SELECT key || value FROM state"))
+
+
+def test_a_token_in_a_feeds_path_is_neither_printed_nor_stored(cli, site):
+    site.add("/v2/SECRET", rss(1, link="SECRET/story"), Reply(500))
+    url = site.add("/SECRET/feed", Reply(301, [], {"Location": "/v2/SECRET"}))
+
+    runs = [(url, "--full-text", 0), (url, 1), (f"htps:/{url[7:]}", 1), (f"{url}\n[", 1)]
+    said = "".join(cli(*ONCE, *arguments, code=code).output for *arguments, code in runs)
+
+    assert stored() == ["n1"] and "has moved" in said and "answered 500" in said
+    assert "SECRET" not in said
+    assert not [path for path in Path().rglob("*.*") if b"SECRET" in path.read_bytes()]
+
+
+@pytest.mark.parametrize("bad", [b"", b"a while ago", b"Tue, 05 Mar 2124 15:00 GMT"])
+def test_an_item_arrives_once_its_date_is_corrected(cli, site, bad):
+    good = rss(1)
+    wrong = good._replace(body=[good.body[0].replace(b"Tue, 05 Mar 2024 15:00 GMT", bad)])
+    redated = good._replace(body=[good.body[0].replace(b"Tue, 05", b"Wed, 06")])
+    url = site.add("/feed", wrong, wrong, good, redated)
+
+    read = [cli(*ONCE, url).stderr.partition("stopped: ")[2][:1] for _ in range(4)]
+
+    assert read == ["1", "0", "1", "0"]
+    assert stored() == ["n1"]
+
+
+def test_an_unchanged_feed_is_read_again_while_an_item_is_dated_ahead(site):
+    early = rss(1, ETag="v1")
+    poll(site.add("/feed", early._replace(body=[early.body[0].replace(b"2024", b"2124")])), 2)
+
+    assert [request.headers["If-None-Match"] for request in site.requests] == [None, None]
 
 
 def test_a_feed_that_hangs_holds_up_neither_the_others_nor_a_stop(start, site):
@@ -143,6 +175,15 @@ def test_a_site_that_answers_429_is_asked_for_no_more_articles(cli, site, public
     cli(*ONCE, site.add("/feed", rss(1, 2, 3)), "--full-text")
 
     assert (len(stored()), len(site.asked("/story"))) == (3, 1)
+
+
+def test_an_article_that_robots_txt_forbids_is_not_fetched(cli, site, public):
+    site.add("/robots.txt", Reply(200, [b"User-agent: *\nDisallow: /story"]))
+    site.add("/story", PAGE)
+
+    cli(*ONCE, site.add("/feed", rss(1)), "--full-text")
+
+    assert stored() == ["n1"] and not site.asked("/story")
 
 
 def test_a_link_leads_to_no_private_address_or_local_file(cli, site, tmp_path):

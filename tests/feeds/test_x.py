@@ -1,3 +1,4 @@
+import json
 import time
 from functools import partial
 from pathlib import Path
@@ -36,9 +37,30 @@ def test_a_dry_run_prints_a_rule_for_each_ticker_and_needs_no_token(cli, x, monk
         "tickertone:BTC-USD\t($BTC) lang:en -is:retweet",
     ]
     assert narrow == "tickertone:ACME\t($ACME) -from:AcmeHQ lang:en\n"
-    assert len(cli("listen", "x", "--dry-run").stdout.splitlines()) > 100
     assert not x.requests
     assert not Path("live.db").exists()
+
+
+def test_nothing_is_paid_for_without_tickers(cli, x):
+    assert "--tickers" in cli("listen", "x", "--db", "live.db", code=2).stderr
+    assert not x.requests
+
+
+@pytest.mark.parametrize("noun", ["tweet", "post"])
+def test_a_long_post_and_its_repost_count_under_either_of_xs_spellings(cli, x, noun):
+    def line(number, day, includes, **fields):
+        data = {"id": number, "created_at": f"2024-03-0{day}T15:00:00.000Z", "lang": "en"}
+        data |= {f"edit_history_{noun}_ids": [number], **fields}
+        return json.dumps({"data": data, "includes": {f"{noun}s": includes}}).encode() + b"\r\n"
+
+    long = {"text": "At last…", f"note_{noun}": {"text": "At last, $ACME looks good"}}
+    repost = {"text": "RT @a: At…", f"referenced_{noun}s": [{"type": "retweeted", "id": "1"}]}
+    lines = [line("1", 5, [], **long), line("2", 6, [{"id": "1", **long}], **repost)]
+    x.add(STREAM, Reply(200, [*lines, HANG]))
+
+    cli(*LISTEN, "--max-posts", 2)
+
+    assert stored() == ["1", "2"]
 
 
 def test_rules_past_the_limits_of_x_are_refused(cli):

@@ -29,7 +29,7 @@ MAX_EVENT_BYTES = 1_000_000
 
 
 def jetstream(url: str, context: Context) -> Iterator[Delivery]:
-    """At least once: the cursor is the server's time of the newest event, in microseconds."""
+    """Yield each event at least once. The cursor is the newest one's time, in microseconds."""
     try:
         parse_uri(url)
     except InvalidURI, ValueError:
@@ -42,7 +42,7 @@ def jetstream(url: str, context: Context) -> Iterator[Delivery]:
             for event in _events(url, cursor):
                 if (at := _time_of(event)) > cursor:
                     cursor, backoff = at, FIRST_PAUSE
-                yield Delivery([event], KEY, cursor)
+                yield Delivery([event], KEY, cursor, replayable=True)
         except InvalidStatus as error:
             cause = f"HTTP {error.response.status_code}"
             if not may_pass(error.response.status_code):
@@ -55,7 +55,7 @@ def jetstream(url: str, context: Context) -> Iterator[Delivery]:
 
 
 def _events(url: str, cursor: int) -> Iterator[bytes]:
-    """Ends only by raising."""
+    """Yield the events of one connection, which ends only by raising."""
     query = {"wantedCollections": POSTS, "maxMessageSizeBytes": MAX_EVENT_BYTES}
     if cursor:
         query["cursor"] = cursor - REWIND
@@ -70,7 +70,7 @@ def _events(url: str, cursor: int) -> Iterator[bytes]:
 
 
 def _time_of(event: bytes) -> int:
-    """0 for an event that cannot be read, which goes on to become a dead letter."""
+    """Return an event's time, or 0 if it cannot be read and will become a dead letter."""
     try:
         return msgspec.json.decode(event, type=Event).time_us
     except ValueError, RecursionError:

@@ -1,26 +1,47 @@
-"""The small files that a listener keeps between runs."""
+"""What a listener keeps on disk between runs: cursors, and a spool of unsent records."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from uuid import uuid4
 
 import msgspec
 from platformdirs import user_state_path
+from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
-from tickertone.settings.feeds import FeedSettings
+from tickertone.feeds.source import Delivery
+from tickertone.settings import Settings
 
 
-def state_folder(settings: FeedSettings, name: str) -> Path:
-    """A folder that only its owner can read, made if it is absent."""
-    folder = Path(settings.state_dir or user_state_path("tickertone")).expanduser() / name
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    return folder
+def database_folder(settings: Settings, database_id: str) -> Path:
+    return _state_dir(settings) / f"database-{database_id}"
+
+
+def kafka_folder(settings: Settings) -> Path:
+    where = f"{','.join(sorted(settings.kafka.brokers))}/{settings.kafka.topic}"
+    return _state_dir(settings) / f"kafka-{xxh3_64_hexdigest(where.encode())}"
+
+
+def _state_dir(settings: Settings) -> Path:
+    return Path(settings.feeds.state_dir or user_state_path("tickertone")).expanduser()
+
+
+def spool(folder: Path, deliveries: list[Delivery]) -> None:
+    """Write deliveries to a file, for a later run to send."""
+    write_whole(folder / f"{uuid4().hex}.unsent", msgspec.msgpack.encode(deliveries))
+
+
+def unspool(folder: Path) -> Iterator[list[Delivery]]:
+    """Yield what earlier runs left. A file is removed when the caller comes back for the next."""
+    for path in list(folder.glob("*.unsent")):
+        yield read_whole(path, msgspec.msgpack.Decoder(list[Delivery]).decode)
+        path.unlink(missing_ok=True)
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """After a crash, the file holds either the old data or the new."""
+    """Write a file for its owner alone. After a crash, it holds either the old data or the new."""
     with NamedTemporaryFile(dir=path.parent, delete=False) as file:
         file.write(data)
         file.flush()

@@ -2,14 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
-from uuid import uuid4
 
-import msgspec
-
-from tickertone.feeds.files import read_whole, write_whole
 from tickertone.feeds.source import Delivery
 
 MAX_BYTES = 64 * 2**20
@@ -18,10 +12,9 @@ BATCH = 2000
 
 
 class Outbox:
-    """A queue in bounded memory, whose contents wait in `folder` from one run to the next."""
+    """A queue in bounded memory, from the feeds' threads to the one that writes."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self) -> None:
         self._waiting: deque[Delivery] = deque()
         self._bytes = 0
         self._closed = False
@@ -56,17 +49,10 @@ class Outbox:
         with self._changed:
             return sum(len(each.records) for each in self._waiting)
 
-    def shelve(self) -> None:
-        """Write what is queued to a file, for a later run."""
+    def irreplaceable(self) -> list[Delivery]:
+        """Return the queued deliveries that no service would send again."""
         with self._changed:
-            data = msgspec.msgpack.encode(list(self._waiting))
-        write_whole(self.folder / f"{uuid4().hex}.unsent", data)
-
-    def shelved(self) -> Iterator[list[Delivery]]:
-        """What earlier runs left. A file is removed when the caller comes back for the next."""
-        for path in self.folder.glob("*.unsent"):
-            yield read_whole(path, msgspec.msgpack.Decoder(list[Delivery]).decode)
-            path.unlink(missing_ok=True)
+            return [each for each in self._waiting if not each.replayable]
 
 
 def _size(delivery: Delivery) -> int:

@@ -12,9 +12,10 @@ from queue import Empty, SimpleQueue
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from tickertone.errors import TickertoneError
+from tickertone.feeds.files import spool, unspool
 from tickertone.feeds.outbox import BATCH, Outbox
 from tickertone.feeds.sinks import Jobs, Sink, open_sink
-from tickertone.feeds.source import Context, Delivery, Source
+from tickertone.feeds.source import Context, Delivery, Source, records_of
 from tickertone.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ def run_listener(
     With a database, `jobs` makes periodic jobs to run beside the feed.
     """
     with open_sink(settings, feed, jobs) as sink:
+        sink.folder.mkdir(0o700, parents=True, exist_ok=True)
         log.info("listening to %s; writing to %s", feed, sink.name)
         Relay(sink).run(sources)
 
@@ -39,7 +41,7 @@ def run_listener(
 class Relay:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._outbox = Outbox(sink.folder)
+        self._outbox = Outbox()
         self._stop = threading.Event()
         self._wake = SimpleQueue[str]()  # Unlike an Event, it is safe in a signal handler.
         self._failures: list[Exception] = []
@@ -52,8 +54,9 @@ class Relay:
             self._stop.set()
             self._outbox.close()
             writer.join(GRACE)
-            if unsent := self._outbox.records():
-                self._outbox.shelve()
+            deliveries = self._outbox.irreplaceable()
+            if unsent := len(records_of(deliveries)):
+                spool(self._sink.folder, deliveries)
                 log.warning("%d records wait in %s for the next run", unsent, self._sink.folder)
         log.info("stopped: %s", self._sink.progress())
         for failure in self._failures:
@@ -92,7 +95,7 @@ class Relay:
 
     def _write_all(self, sources: Sequence[Source]) -> None:
         try:
-            for deliveries in self._outbox.shelved():  # First, for they hold the newest cursors.
+            for deliveries in unspool(self._sink.folder):  # First, as their cursors are newest.
                 self._write(deliveries)
             self._start(partial(self._read_all, sources))
             while deliveries := self._outbox.peek():
@@ -106,12 +109,11 @@ class Relay:
         self._wake.put("done")
 
     def _write(self, deliveries: list[Delivery]) -> None:
-        records = [record for each in deliveries for record in each.records]
         Retrying(
             retry=retry_if_exception_type(self._sink.outage),
             wait=wait_exponential(0.25, max=GRACE / 2),
             before_sleep=_log_outage,
-        )(self._sink.write, records, {each.key: each.cursor for each in deliveries})
+        )(self._sink.write, deliveries)
 
 
 def _log_outage(state: RetryCallState) -> None:

@@ -1,17 +1,17 @@
 """Where records go, and where each feed's cursor is kept."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
-from xxhash import xxh3_64_hexdigest
 
 from tickertone.broker import MAX_RECORD_BYTES, Publisher
 from tickertone.errors import DatabaseUnavailable, TickertoneError
-from tickertone.feeds.files import read_whole, state_folder, write_whole
+from tickertone.feeds.files import database_folder, kafka_folder, read_whole, unspool, write_whole
+from tickertone.feeds.source import Delivery, latest_cursors, records_of
 from tickertone.ingest import Ingest, Summary
 from tickertone.ingest.upkeep import Job
 from tickertone.settings import Settings
@@ -31,7 +31,7 @@ class Sink(Protocol):
 
     def saved(self, key: str) -> Any: ...
 
-    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
+    def write(self, deliveries: list[Delivery]) -> None:
         """Make the records durable, and only then the cursors. Safe to repeat."""
 
     def finish(self) -> None: ...
@@ -41,7 +41,7 @@ class Sink(Protocol):
 
 @contextmanager
 def open_sink(settings: Settings, feed: str, jobs: Jobs) -> Iterator[Sink]:
-    """The database if the settings name one, and otherwise Kafka."""
+    """Open the database if the settings name one, and otherwise Kafka."""
     if settings.db:
         with Ingest(settings) as ingest, ingest.upkeep(*jobs(ingest)):
             yield DatabaseSink(ingest, feed)
@@ -57,19 +57,19 @@ class DatabaseSink:
 
     def __init__(self, ingest: Ingest, feed: str) -> None:
         self.name = f"the database {ingest.db.name}"
-        self.folder = state_folder(ingest.rules.settings.feeds, f"database-{ingest.db.id}")
+        self.folder = database_folder(ingest.rules.settings, ingest.db.id)
         self._ingest, self._feed, self._summary = ingest, feed, Summary()
 
     def saved(self, key: str) -> Any:
         with self._ingest.db.read() as tx:
             return get_state(tx, f"feed {key}")
 
-    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
+    def write(self, deliveries: list[Delivery]) -> None:
         summary = Summary()
-        if records:
+        if records := records_of(deliveries):
             summary = self._ingest.store(self._ingest.prepare(records, lambda _: self._feed))
         with self._ingest.db.write() as tx:
-            for key, cursor in cursors.items():
+            for key, cursor in latest_cursors(deliveries).items():
                 put_state(tx, f"feed {key}", cursor)
         self._summary += summary
 
@@ -88,19 +88,18 @@ class KafkaSink:
     def __init__(self, publisher: Publisher, settings: Settings) -> None:
         topic, brokers = settings.kafka.topic, ",".join(sorted(settings.kafka.brokers))
         self.name = f"the Kafka topic {topic} at {brokers}"
-        digest = xxh3_64_hexdigest(f"{brokers}/{topic}".encode())
-        self.folder = state_folder(settings.feeds, f"kafka-{digest}")
+        self.folder = kafka_folder(settings)
         self._publisher = publisher
 
     def saved(self, key: str) -> Any:
         path = self.folder / f"{key}.json"
         return read_whole(path, msgspec.json.decode) if path.exists() else None
 
-    def write(self, records: list[bytes], cursors: Mapping[str, Any]) -> None:
-        if oversized := self._publisher.send(records):
+    def write(self, deliveries: list[Delivery]) -> None:
+        if oversized := self._publisher.send(records_of(deliveries)):
             log.warning("left out %d records of over %d bytes", len(oversized), MAX_RECORD_BYTES)
         self._publisher.flush()
-        for key, cursor in cursors.items():
+        for key, cursor in latest_cursors(deliveries).items():
             write_whole(self.folder / f"{key}.json", msgspec.json.encode(cursor))
 
     def finish(self) -> None:
@@ -108,3 +107,10 @@ class KafkaSink:
 
     def progress(self) -> str:
         return f"{self._publisher.delivered} published"
+
+
+def publish_spool(publisher: Publisher, settings: Settings) -> None:
+    """Send what a stopped listener left for this topic, so that delete notices can reach it."""
+    sink = KafkaSink(publisher, settings)
+    for deliveries in unspool(sink.folder):
+        sink.write(deliveries)

@@ -1,6 +1,6 @@
 """What every feed is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 
@@ -10,6 +10,16 @@ class Delivery(NamedTuple):
     records: list[bytes]
     key: str
     cursor: Any
+    replayable: bool = False
+    """The service sends these records again for an older cursor, so they need no spool file."""
+
+
+def records_of(deliveries: Iterable[Delivery]) -> list[bytes]:
+    return [record for each in deliveries for record in each.records]
+
+
+def latest_cursors(deliveries: Iterable[Delivery]) -> dict[str, Any]:
+    return {each.key: each.cursor for each in deliveries}
 
 
 class Context(NamedTuple):

@@ -56,7 +56,7 @@ class Web:
         if time.monotonic() < self._busy_until.get(host, 0):
             raise TickertoneError(f"{host} has asked for a pause")
         try:
-            return self.get(link, max_bytes=MAX_PAGE_BYTES).body
+            return self.get(link, max_bytes=MAX_PAGE_BYTES, obey_robots=True).body
         except FetchError as error:
             if pause := retry_after(error.headers) or (60 if error.status == 429 else 0):
                 self._busy_until[host] = time.monotonic() + pause

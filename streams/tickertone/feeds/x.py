@@ -19,7 +19,7 @@ CONNECTS_PER_WINDOW = 50
 
 
 def x_stream(api: Api, rules: Mapping[str, str], cap: int, context: Context) -> Iterator[Delivery]:
-    """X has no cursor. The cursor is the day's count of posts, so a restart does not renew `cap`."""
+    """Yield X's posts. The day's count is saved as the cursor, so no restart renews `cap`."""
     counts: dict[str, int] = context.saved(KEY) or {}
     count = counts.get(_today(), 0)
     log.info("X charges per post: %d of today's cap of %d are used", count, cap)
@@ -41,7 +41,7 @@ def _today() -> str:
 def _records(
     api: Api, rules: Mapping[str, str], wait: Callable[[float], bool]
 ) -> Iterator[tuple[bytes, bool]]:
-    """Each line to pass on, and whether it is a post, over as many connections as it takes."""
+    """Yield each line to pass on, and whether it is a post, reconnecting as often as needed."""
     backoff, pause, ruled = Backoff(), 0.0, False
     while not wait(pause):
         try:

@@ -13,10 +13,12 @@ from tickertone.errors import TickertoneError
 from tickertone.logs import printable
 from tickertone.reading.http import USER_AGENT, may_pass, retry_after
 from tickertone.settings.feeds import FeedSettings
+from tickertone.settings.secrets import stays_local
 
 TOKEN_VARIABLE = "TICKERTONE_FEEDS_X_BEARER_TOKEN"
 STREAM = "/2/tweets/search/stream"
 RULES = f"{STREAM}/rules"
+# X's schema has `post.fields` and `note_post` for its other endpoints, but these for the stream.
 FIELDS = {
     "tweet.fields": "created_at,lang,author_id,entities,referenced_tweets,note_tweet",
     "expansions": "referenced_tweets.id",  # Not authors: a user costs twice what a post does.
@@ -65,7 +67,7 @@ class Api:
             raise TickertoneError(f"X refused a rule: {self.quote(msgspec.json.encode(errors[0]))}")
 
     def lines(self) -> Iterator[bytes]:
-        """One connection's whole lines, keep-alives included. Ends only by raising."""
+        """Yield one connection's whole lines, keep-alives included. It ends only by raising."""
         with self._request("GET", STREAM, params=FIELDS) as response:
             begun = b""
             # `iter_lines` would also cut at the Unicode line separators within a post.
@@ -90,8 +92,9 @@ class Api:
     def _request(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": USER_AGENT}
         url = self._url + path
+        options |= {"headers": headers, "timeout": SILENCE, "trust_env": not stays_local(url)}
         try:
-            with httpx.stream(method, url, headers=headers, timeout=SILENCE, **options) as response:
+            with httpx.stream(method, url, **options) as response:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response

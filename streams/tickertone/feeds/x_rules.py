@@ -19,11 +19,11 @@ ACCOUNT = re.compile(r"@?(\w{1,15}|\d+)", re.ASCII)
 
 
 def build_rules(settings: Settings, watchlist: Watchlist) -> dict[str, str]:
-    """Each rule by its tag. They leave out what would be paid for and then dropped."""
-    tickers = sorted({*map(watchlist.latest, settings.tickers)} or watchlist.companies)
+    """Return each rule by its tag. The rules leave out what would be paid for and then dropped."""
+    tickers = sorted({*map(watchlist.latest, settings.tickers)})
     if len(tickers) > MAX_RULES:
         raise TickertoneError(
-            f"X allows {MAX_RULES:,} rules, and there are {len(tickers):,} tickers: pass --tickers"
+            f"X allows {MAX_RULES:,} rules, and there are {len(tickers):,} tickers"
         )
     return {
         TAG + ticker: _rule(ticker, watchlist.companies.get(ticker, Company()), settings)

@@ -51,7 +51,7 @@ def listen() -> None:
 @shared
 @options.pass_settings
 def x(settings: Settings, dry_run: bool, remove_rules: bool) -> None:
-    """Stream posts about the watchlist from X, which charges for each.
+    """Stream posts about --tickers from X, which charges for each.
 
     Needs an app's bearer token in TICKERTONE_FEEDS_X_BEARER_TOKEN. Sets one rule for each ticker,
     and leaves the app's other rules alone.
@@ -68,6 +68,8 @@ def x(settings: Settings, dry_run: bool, remove_rules: bool) -> None:
     settings = _with_one_sink(settings)
     if dry_run and remove_rules:
         raise click.UsageError("Pass --dry-run or --remove-rules, not both.")
+    if not settings.tickers and not remove_rules:
+        raise click.UsageError("X charges for each post: choose what to pay for with --tickers.")
     if remove_rules:
         click.echo(f"Removed {set_rules(Api(settings.feeds), {}):,} rules.")
     elif dry_run:
@@ -129,16 +131,21 @@ def rss(settings: Settings, urls: tuple[str, ...], once: bool, afresh: bool) -> 
     from tickertone.feeds.web import Web
 
     web = Web(settings.feeds.contact)
-    feeds = (Feed(url, web, settings, once, afresh) for url in dict.fromkeys(urls))
+    feeds = (
+        Feed(url, web, settings, once, afresh, number)
+        for number, url in enumerate(dict.fromkeys(urls), 1)
+    )
     _run(_with_one_sink(settings), "rss", *feeds)
 
 
 def _with_one_sink(settings: Settings) -> Settings:
-    """The settings, with `db` set only if posts go straight there."""
+    """Return the settings, with `db` set only if posts go straight there."""
     flags = click.get_current_context().meta.get("settings", {})
     if "db" in flags:
         if flags.keys() & {"kafka.brokers", "kafka.topic"}:
-            raise click.UsageError("Posts go to one place: pass --db or Kafka's flags, not both.")
+            raise click.UsageError(
+                "Posts have one destination: pass --db or Kafka's flags, not both."
+            )
         return settings
     given, default = settings.kafka, KafkaSettings()
     # By identity, so that brokers which were set to the default address count as set.
@@ -147,7 +154,7 @@ def _with_one_sink(settings: Settings) -> Settings:
 
 
 def _watchlist(settings: Settings) -> Watchlist:
-    """With the database's companies, if it exists already."""
+    """Load the watchlist, with the database's companies if it exists already."""
     from tickertone.store import open_database
     from tickertone.store.companies import load_watchlist
 

@@ -29,12 +29,14 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     """
     from tickertone.broker import Publisher
     from tickertone.broker.archives import publish_chunks
+    from tickertone.feeds.sinks import publish_spool
     from tickertone.reading import input_size, read_chunks
 
     size = input_size(files)
     with Publisher(settings.kafka) as publisher, output.progress("Publishing", size) as advance:
         chunks = read_chunks(files, settings.reading, advance)
         found = publish_chunks(publisher, chunks, settings.reading)
+        publish_spool(publisher, settings)
     problems = [f"{each.origin}: {each.message}" for each in found]
     topic = settings.kafka.topic
     if as_json:
