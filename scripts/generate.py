@@ -18,7 +18,11 @@ ROOT = Path(__file__).parents[1]
 def generated() -> dict[str, str]:
     """Each file's path and what it should hold."""
     shapes = {"post": Post, "dead-letter": ListedLetter, "settings": Settings}
-    sql = re.sub(r" +\n", "\n", schema_sql()).replace("\t", "    ").rstrip()
+    sql = (
+        re.sub(r" +\n", "\n", ";\n\n".join(schema_sql("postgresql")) + ";")
+        .replace("\t", "    ")
+        .rstrip()
+    )
     root = click.Context(main, info_name="tickertone", terminal_width=96, **main.context_settings)
     return {
         **{f"schemas/{name}.json": json_schema(shape) for name, shape in shapes.items()},

@@ -7,3 +7,7 @@ class TickertoneError(Exception):
 
 class DatabaseUnavailable(TickertoneError):
     """The database could not be reached or was busy. Nothing was half written: try again."""
+
+
+class RowsRefused(TickertoneError):
+    """The database would not take some value of the rows that it was given."""

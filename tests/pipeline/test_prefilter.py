@@ -10,7 +10,7 @@ import pytest
 from tests.support.data import DATA
 from tests.support.posts import delete_notice, post, write_dump
 from tickertone.ingest import replay
-from tickertone.ingest.ingest import load_rules
+from tickertone.ingest.rules import load_rules
 from tickertone.pipeline.batch import process
 from tickertone.pipeline.mentions import KEY
 from tickertone.pipeline.prefilter import Prefilter

@@ -13,7 +13,7 @@ from tests.support.posts import random_posts
 from tickertone.store import refresh
 
 POSTS = random_posts(seed=1, count=3000)
-RELATIONS = ["sentiment", "mentions", "sentiment_prices"]
+RELATIONS = ["sentiment", "sentiment_by_channel", "mentions", "sentiment_prices"]
 
 
 @pytest.fixture
@@ -126,14 +126,3 @@ def test_narrowing_to_some_tickers_leaves_their_rows_alone(make_pipeline, tmp_pa
     narrow.feed(*POSTS)
 
     assert narrow.rows("sentiment").rows() == clean.rows("sentiment", tickers=["BBB"]).rows()
-
-
-def test_equal_scores_have_no_z(pipeline):
-    at = datetime(2024, 1, 1, tzinfo=UTC)
-    pipeline.feed(
-        *(
-            {"id": str(n), "created_at": at + timedelta(hours=n), "text": f"$AAA good {n}"}
-            for n in range(60)
-        )
-    )
-    assert pipeline.rows("sentiment")["z"].count() == 0

@@ -43,6 +43,8 @@ def random_posts(seed, count, days=45):
                 "id": str(number),
                 "created_at": at.date().isoformat() if random.random() < 0.05 else at.isoformat(),
                 "text": random.choice([said, said.upper(), f"RT @fan: {said}!"]),
+                "author": f"fan{number % 7}",
+                "news": "$AAA" in tags and number % 3 == 0,
             }
         )
     return posts
@@ -63,10 +65,10 @@ class Pipeline:
         return self.ingest.store(self.ingest.prepare(records, str))
 
     def feed(self, *records):
-        from tickertone.ingest.rescore import settle
+        from tickertone.ingest.rescore import catch_up
 
         summary = self.write(*records)
-        settle(self.ingest)
+        catch_up(self.ingest)
         return summary
 
     def rows(self, relation, **filters):

@@ -35,7 +35,7 @@ def environment(kafka, **worker):
         for name, value in values.items():
             text = ",".join(value) if isinstance(value, tuple) else str(value)
             variables[f"TICKERTONE_{section}_{name}".upper()] = "" if value is None else text
-    return variables | {"PYTHONPATH": str(ROOT)}
+    return variables | {"PYTHONPATH": f"{ROOT}/streams{os.pathsep}{ROOT}"}
 
 
 class Worker:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from tickertone.cli import commands
+from tickertone.cli.output import guarded_terminal
 from tickertone.errors import TickertoneError
 
 
@@ -29,6 +30,10 @@ class Commands(click.Group):
             importlib.import_module(f"{commands.__name__}.{name}"), name
         )
         return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with guarded_terminal():
+            return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

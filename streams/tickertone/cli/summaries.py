@@ -4,7 +4,7 @@ import click
 
 from tickertone.cli.output import note, print_json, progress
 from tickertone.ingest import Ingest, Summary
-from tickertone.ingest.rescore import settle, unscored
+from tickertone.ingest.rescore import catch_up, unscored
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
@@ -20,7 +20,7 @@ def print_summary(summary: Summary, as_json: bool) -> None:
 def finish_scoring(ingest: Ingest) -> bool:
     """Run the costly scorers and refresh z. Returns whether every mention has its scores."""
     with progress("Scoring", sum(unscored(ingest).values()) or None) as advance:
-        settle(ingest, advance)
+        catch_up(ingest, advance)
     failed = unscored(ingest)
     for name, count in failed.items():
         note(f"{name} left {count:,} mentions unscored; `tickertone rescore` with it tries again")

@@ -44,14 +44,14 @@ class Replay:
         """The summary that an empty database would give. Holds 16 bytes for each mention."""
         seen, passed, dropped = list[pl.DataFrame](), 0, Counter[str]()
         for batch in self._batches():
-            post = pl.col("post").cast(pl.UInt64) + len(seen) * 2**32
+            post = pl.col("row").cast(pl.UInt64) + len(seen) * 2**32
             seen.append(batch.mentions.select(post, key=pl.struct(SAME_TEXT).hash()))
-            passed += len(batch.passed)
+            passed += batch.posts.height
             dropped += batch.dropped
         if not seen:
             return Summary()
         added = pl.concat(seen).unique("key", keep="first")
-        kept = added["post"].n_unique()
+        kept = added["row"].n_unique()
         return Summary(kept, added.height, dropped + Counter(duplicate=passed - kept))
 
     @property

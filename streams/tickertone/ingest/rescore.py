@@ -1,38 +1,67 @@
-"""Fill in scorers from the text that is already stored."""
+"""Score mentions that are already stored: late, again, or with another scorer."""
 
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, date, datetime
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from tickertone.ingest.ingest import Ingest
-from tickertone.ingest.late_scores import score_waiting, tagged
-from tickertone.pipeline.mentions import MENTION, SAME_TEXT, SCORE, earliest_copies
-from tickertone.pipeline.scoring import with_scores
-from tickertone.store import Database
-from tickertone.store.mentions import write_mentions
-from tickertone.store.prune import pruned_before
+from tickertone.pipeline.batch import Rules
+from tickertone.pipeline.mentions import KEY, SAME_TEXT, earliest_copies
+from tickertone.pipeline.scoring import score_mentions, tagged, with_scores
+from tickertone.scorers.base import Scorer
+from tickertone.store import Transaction
+from tickertone.store.buckets import delete_empty_series
+from tickertone.store.catalog import Catalog, CatalogChanged, check_generation
+from tickertone.store.mentions import MENTION, Posts, remove_mentions, write_mentions
 from tickertone.store.refresh import refresh
-from tickertone.store.unscored import count_unscored
+from tickertone.store.unscored import claim_unscored, count_unscored, fill_scores, stored_mentions
 
-POST = {name: dtype for name, dtype in MENTION.items() if name not in [*SCORE, "scorer"]}
-PAGE = f"""
-SELECT {", ".join(POST)} FROM mention_rows
-WHERE (ticker, day, fingerprint) > (:ticker, :day, :fingerprint) AND ticker <= :last
-ORDER BY ticker, day, fingerprint LIMIT 30000"""
+if TYPE_CHECKING:
+    from tickertone.ingest.ingest import Ingest
+
+AT_ONCE = 128
+RETRY_AFTER = timedelta(minutes=10)
 
 
-def rescore(ingest: Ingest, advance: Callable[[int], None]) -> int:
-    """Give each scorer the mentions that any other has. Returns how many rows that added."""
-    rules, added = ingest.rules, 0
-    for page in _stored(ingest.db, rules.tickers):
-        posts = earliest_copies(page.drop_nulls("text"))
-        mentions = with_scores(tagged(posts, rules.watchlist), rules.scorers)
-        with ingest.db.write() as tx:
-            mentions = mentions.filter(pl.col("day") >= pruned_before(tx))
-            added += write_mentions(tx, mentions, rules.watchlist.companies).height
-        advance(page.height)
-    return added
+def score_waiting(ingest: Ingest, scorer: Scorer, tried_before: datetime) -> int:
+    """Score some mentions that lack a score, and return how many were tried."""
+    rules, catalog = ingest.agreed()
+    if scorer not in rules.scorers:
+        return 0
+    mentions = claim_unscored(ingest.db, scorer.name, tried_before, AT_ONCE)
+    if mentions.is_empty():
+        return 0
+    rows = tagged(mentions.drop("score", "label"), rules.watchlist).with_columns(row="post")
+    for shard, scores in ingest.db.by_shard(rows.hstack(score_mentions(scorer, rows))).items():
+        while True:
+            try:
+                with ingest.db.write_shard([shard]) as tx:
+                    check_generation(tx, catalog)
+                    fill_scores(tx, scores, catalog.settings["resolutions"])
+                break
+            except CatalogChanged:
+                ingest.reload()
+                catalog = ingest.agreed()[1]
+    return mentions.height
+
+
+def score_due(ingest: Ingest, scorer: Scorer) -> bool:
+    """One round of scoring in the background. Returns whether there may be more to do."""
+    return score_waiting(ingest, scorer, datetime.now(UTC) - RETRY_AFTER) > 0
+
+
+def catch_up(ingest: Ingest, advance: Callable[[int], None] = lambda count: None) -> None:
+    """Try each mention that lacks a score once, and bring z up to date."""
+    refresh(ingest.db)
+    with ingest.db.read() as tx:
+        started = tx.now()
+    try:
+        for scorer in ingest.rules.scorers:
+            while tried := score_waiting(ingest, scorer, started):
+                advance(tried)
+    finally:
+        refresh(ingest.db)
 
 
 def unscored(ingest: Ingest) -> dict[str, int]:
@@ -42,28 +71,76 @@ def unscored(ingest: Ingest) -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
-def settle(ingest: Ingest, advance: Callable[[int], None] = lambda count: None) -> None:
-    """Try each mention that lacks a score once, and bring z up to date."""
-    refresh(ingest.db)
-    started = datetime.now(UTC)
-    try:
-        for scorer in ingest.rules.scorers:
-            while tried := score_waiting(ingest.db, ingest.rules.watchlist, scorer, started):
-                advance(tried)
-    finally:
-        refresh(ingest.db)
+def rescore(ingest: Ingest, advance: Callable[[int], None]) -> int:
+    """Give each scorer the mentions that any other has, its own older versions included.
+
+    Returns how many rows that added. Stopped halfway, it goes on from there when it is run again.
+    """
+    added = 0
+    while True:
+        try:
+            for count in _rescore_pages(ingest, advance):
+                added += count
+            break
+        except CatalogChanged:
+            ingest.reload()
+    with ingest.db.write_all() as tx:
+        delete_empty_series(tx)
+    return added
 
 
-def _stored(db: Database, tickers: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Pages of stored mentions that never part the scorers' copies of one text."""
-    for first, last in [(ticker, ticker) for ticker in tickers] or [("", "\U0010ffff")]:
-        after = {"ticker": first, "day": date.min, "fingerprint": 0}
-        while True:
-            with db.read() as tx:
-                page = tx.query(PAGE, POST, last=last, **after)
-            if page.is_empty():
-                break
-            whole = page.join(page[-1].select(SAME_TEXT), SAME_TEXT, "anti", maintain_order="left")
-            page = page if whole.is_empty() else whole
-            after = page.select(SAME_TEXT).row(-1, named=True)
-            yield page
+def _rescore_pages(ingest: Ingest, advance: Callable[[int], None]) -> Iterator[int]:
+    rules, catalog = ingest.agreed()
+    for page in stored_mentions(ingest.db, rules.tickers):
+        copies = earliest_copies(
+            page.drop_nulls("text").filter(pl.col("day") >= rules.pruned_before)
+        )
+        posts = tagged(_lacking_a_scorer(copies, page, rules), rules.watchlist)
+        posts = posts.drop("scorer", "score", "label").with_row_index("row")
+        mentions = with_scores(posts, rules.scorers).sort(KEY)
+        parts, old = (
+            ingest.db.by_shard(mentions),
+            ingest.db.by_shard(_superseded(page, copies, rules)),
+        )
+        for shard in {*parts, *old}:
+            with ingest.db.write_shard([shard]) as tx:
+                check_generation(tx, catalog)
+                new = _move(tx, parts.get(shard), old.get(shard), Posts(posts), catalog)
+            yield new
+        advance(page.height)
+
+
+def _lacking_a_scorer(copies: pl.DataFrame, page: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """The earliest copies that some scorer of this run does not have yet."""
+    names = [scorer.name for scorer in rules.scorers]
+    complete = (
+        page.filter(pl.col("scorer").is_in(names))
+        .group_by(*SAME_TEXT, "post")
+        .len()
+        .filter(len=len(names))
+    )
+    return copies.join(complete, on=[*SAME_TEXT, "post"], how="anti")
+
+
+def _superseded(page: pl.DataFrame, copies: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """The rows of these scorers' older versions that have a text to be scored again."""
+    older = pl.any_horizontal(
+        pl.col("scorer").str.starts_with(f"{scorer.name}@") for scorer in rules.scorers
+    )
+    return page.filter(older).join(copies, on=SAME_TEXT, how="semi").select(KEY)
+
+
+def _move(
+    tx: Transaction,
+    mentions: pl.DataFrame | None,
+    old: pl.DataFrame | None,
+    posts: Posts,
+    catalog: Catalog,
+) -> int:
+    resolutions = catalog.settings["resolutions"]
+    if old is not None:
+        remove_mentions(tx, tx.lookup("current_mentions", old, MENTION), resolutions)
+    return 0 if mentions is None else write_mentions(tx, mentions, posts, resolutions, {}).height
+
+
+settle = catch_up

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Self
 
 import polars as pl
 
-from tickertone.pipeline.batch import Batch
-from tickertone.pipeline.mentions import SAME_TEXT
+from tickertone.pipeline.batch import Batch, Rules
+from tickertone.pipeline.mentions import SAME_TEXT, is_blocked
 
 
 @dataclass
@@ -19,15 +18,19 @@ class Summary:
     dropped: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, batch: Batch, added: pl.DataFrame, pruned_before: date = date.min) -> Self:
+    def of(cls, batch: Batch, added: pl.DataFrame, rules: Rules) -> Self:
         """`added` holds those of the batch's mentions that were new."""
-        kept = added["post"].n_unique()
-        pruned = int((batch.passed < pruned_before).sum())
-        rest = Counter(pruned=pruned, duplicate=len(batch.passed) - pruned - kept)
-        one_scorer = added["scorer"].n_unique() <= 1
-        return cls(
-            kept, added.height if one_scorer else added.n_unique(SAME_TEXT), batch.dropped + rest
+        kept = added["row"].n_unique()
+        passed = (
+            batch.posts[batch.pairs["row"].unique()] if batch.dropped["failed"] else batch.posts
         )
+        recent = passed["day"] >= rules.pruned_before
+        blocked = passed.filter(recent, is_blocked(rules.blocked)).height if rules.blocked else 0
+        pruned = passed.height - int(recent.sum())
+        duplicate = passed.height - pruned - blocked - kept
+        mentions = added.n_unique(SAME_TEXT) if len(rules.scorers) > 1 else added.height
+        rest = Counter(pruned=pruned, blocked=blocked, duplicate=duplicate)
+        return cls(kept, mentions, batch.dropped + rest)
 
     @property
     def read(self) -> int:

@@ -19,6 +19,8 @@ CLOSE = "close"
 
 KEY = ["ticker", "scorer", "resolution", "bucket"]
 SUMS = ["posts", "positive", "negative", "total", "squares"]
+ALL_SUMS = [*SUMS, *(f"news_{name}" for name in SUMS)]
+"""A bucket sums all its posts, and apart from them its news. The rest is social."""
 
 
 def minutes(resolution: str) -> int:
@@ -40,9 +42,13 @@ def kept_resolutions(configured: Iterable[str]) -> list[str]:
 
 
 def bucket_sums(
-    mentions: pl.DataFrame, resolutions: Iterable[str], exchanges: Mapping[str, str]
+    mentions: pl.DataFrame, resolutions: Iterable[str], exchanges: Mapping[str, str] = {}
 ) -> pl.DataFrame:
-    """What `mentions` change in each bucket. A row's `sign` is 1 to add it, -1 to take it back."""
+    """What `mentions` change in each bucket. A row's `sign` is 1 to add it, -1 to take it back.
+
+    Close-to-close buckets need the tickers' `exchanges`, have no channels, and leave out rows that
+    are marked `skip_close`.
+    """
     sign, time = pl.col("sign").cast(pl.Int64), pl.col("posted_at")
     units = (pl.col("score").clip(-CLIP, CLIP) * SCALE).round().cast(pl.Int64)
     rows = mentions.drop_nulls("score").select(
@@ -50,6 +56,8 @@ def bucket_sums(
         "scorer",
         "posted_at",
         "date_only",
+        pl.col("skip_close") if "skip_close" in mentions else pl.lit(False).alias("skip_close"),
+        news=pl.col("channel") == "news",
         posts=sign,
         positive=sign * (pl.col("label") > 0),
         negative=sign * (pl.col("label") < 0),
@@ -68,8 +76,12 @@ def bucket_sums(
     return (
         pl.concat(placed)
         .group_by(KEY)
-        .agg(pl.col("bucket_end").first(), pl.col(SUMS).sum())
-        .filter(pl.any_horizontal(pl.col(SUMS) != 0))
+        .agg(
+            pl.col("bucket_end").first(),
+            pl.col(SUMS).sum(),
+            (pl.col(SUMS) * pl.col("news")).sum().name.prefix("news_"),
+        )
+        .filter(pl.any_horizontal(pl.col(ALL_SUMS) != 0))
         .sort(KEY)
         .collect(engine="in-memory")  # Streaming takes longer to start than a batch does.
     )
@@ -91,6 +103,10 @@ def _sessions(rows: pl.DataFrame, exchange: str) -> pl.LazyFrame:
     days = trading_days(exchange)
     position = days["closes_at"].search_sorted(rows["posted_at"], side="right")
     session = days[position.clip(upper_bound=days.height - 1)]
-    return rows.lazy().with_columns(
-        resolution=pl.lit(CLOSE), bucket=session["day"].cast(TIME), bucket_end=session["closes_at"]
+    placed = rows.lazy().with_columns(
+        news=False,
+        resolution=pl.lit(CLOSE),
+        bucket=session["day"].cast(TIME),
+        bucket_end=session["closes_at"],
     )
+    return placed.filter(~pl.col("skip_close"))

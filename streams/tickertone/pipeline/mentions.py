@@ -1,4 +1,6 @@
-"""The shape of a mention, and which of two copies is kept."""
+"""What identifies a mention, which of two copies is kept, and whose posts are blocked."""
+
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
@@ -6,44 +8,38 @@ TIME = pl.Datetime("us", "UTC")
 
 SAME_TEXT = ["ticker", "day", "fingerprint"]
 KEY = [*SAME_TEXT, "scorer"]
-EARLIEST_FIRST = ["posted_at", "source", "post_id", "text", "date_only"]
+EARLIEST_FIRST = ["posted_at", "source", "post_id", "text", "date_only", "channel"]
+EARLIEST_FIRST += ["tickers", "forum"]
+MAY_BE_ABSENT = {"tickers", "forum"}
 
 SCORE = pl.Schema({"score": pl.Float64(), "label": pl.Int8(), "detail": pl.String()})
-MENTION = pl.Schema(
-    {
-        "ticker": pl.String(),
-        "day": pl.Date(),
-        "fingerprint": pl.Int64(),
-        "scorer": pl.String(),
-        "posted_at": TIME,
-        "date_only": pl.Boolean(),
-        "source": pl.String(),
-        "post_id": pl.String(),
-        "original_id": pl.String(),
-        "author": pl.String(),
-        "handle": pl.String(),
-        "author_followers": pl.Int64(),
-        "author_posts": pl.Int64(),
-        "text": pl.String(),
-        **SCORE,
-    }
-)
 
 
 def earliest_copies(mentions: pl.DataFrame) -> pl.DataFrame:
     """Keep one copy of each text per ticker and UTC day."""
     repeated = mentions.select(SAME_TEXT).is_duplicated()
-    first = mentions.filter(repeated).sort(EARLIEST_FIRST).unique(SAME_TEXT, keep="first")
-    return pl.concat([mentions.filter(~repeated), first])
+    copies = mentions.filter(repeated).sort(EARLIEST_FIRST, nulls_last=True)
+    return pl.concat([mentions.filter(~repeated), copies.unique(SAME_TEXT, keep="first")])
 
 
-def is_earlier_than(suffix: str) -> pl.Expr:
-    """Whether a row comes before the copy whose columns end in `suffix`.
+def compare_copies(suffix: str) -> pl.Expr:
+    """-1, 0 or 1 as a row comes before, is, or comes after the copy whose columns end in `suffix`.
 
-    An erased text compares as null, so that a post never replaces its own erased copy.
+    An erased text equals any other, so that a post never replaces its own erased copy.
     """
-    earlier = pl.lit(False)
-    for name in reversed(EARLIEST_FIRST):
+    orders = []
+    for name in EARLIEST_FIRST:
         ours, theirs = pl.col(name), pl.col(name + suffix)
-        earlier = (ours < theirs) | ((ours == theirs) & earlier)
-    return earlier.fill_null(False)
+        if name in MAY_BE_ABSENT:
+            ours, theirs = ours.fill_null("\U0010ffff"), theirs.fill_null("\U0010ffff")
+        orders.append(pl.when(ours < theirs).then(-1).when(ours > theirs).then(1))
+    return pl.coalesce(*orders, 0)
+
+
+def is_blocked(blocked: Mapping[str, Collection[str]]) -> pl.Expr:
+    """Whether a post's source, or its author by id or by handle, is among the lower-case names."""
+    kinds = {"source": "source", "author": "author", "handle": "author"}
+    return pl.any_horizontal(
+        pl.col(column).str.to_lowercase().str.strip_prefix("@").is_in(list(blocked.get(kind, ())))
+        for column, kind in kinds.items()
+    ).fill_null(False)

@@ -20,6 +20,7 @@ BUILT_IN = {
     "finbert": "tickertone.scorers.finbert:load",
     "llm": "tickertone.scorers.llm:load",
 }
+DEFAULT_SCORER = "bing"
 HUB_PREFIX = "hf:"
 
 
@@ -44,13 +45,18 @@ def load_scorer(name: str, settings: Settings) -> Scorer:
 
 
 def load_scorers(settings: Settings) -> list[Scorer]:
-    """The scorers of `settings.scorers`, each once."""
-    scorers: dict[str, Scorer] = {}
-    for name in dict.fromkeys(settings.scorers):
-        scorer = load_scorer(name, settings)
-        if scorers.setdefault(scorer.name, scorer).version != scorer.version:
+    return list(scorers_by_location(settings).values())
+
+
+def scorers_by_location(settings: Settings) -> dict[str, Scorer]:
+    """The scorers of `settings.scorers`, each once, under a name that loads it from any folder."""
+    scorers: dict[str, tuple[str, Scorer]] = {}
+    for name in dict.fromkeys(settings.scorers or [DEFAULT_SCORER]):
+        scorer, path = load_scorer(name, settings), Path(name).expanduser()
+        location = str(path.resolve()) if name not in BUILT_IN and path.exists() else name
+        if scorers.setdefault(scorer.name, (location, scorer))[1].version != scorer.version:
             raise TickertoneError(f"two different scorers are named {scorer.name}: rename {name}")
-    return list(scorers.values())
+    return dict(scorers.values())
 
 
 def _factory(path: str) -> Callable[..., Scorer]:

@@ -1,6 +1,6 @@
 """Settings: one module per table of `tickertone.toml`, and the loader."""
 
 from tickertone.settings.load import load_settings
-from tickertone.settings.model import DEFAULT_DB, Settings
+from tickertone.settings.model import DEFAULT_DB, DEFAULTS, Settings
 
-__all__ = ["DEFAULT_DB", "Settings", "load_settings"]
+__all__ = ["DEFAULTS", "DEFAULT_DB", "Settings", "load_settings"]

@@ -1,35 +1,58 @@
-"""Delete notices. They erase what was said and who said it; the numbers stay."""
+"""Delete notices. They erase what was said and who said it; the numbers stay.
+
+A notice is committed first, and its posts are swept once every shard's lock has been held since.
+A post is therefore either seen by the sweep, or written by someone who has seen the notice.
+"""
 
 import polars as pl
 
-from tickertone.pipeline.mentions import KEY, MENTION
+from tickertone.store.schema import columns_of
 from tickertone.store.transaction import Transaction
 
-PERSONAL = ["text", "author", "handle", "author_followers", "author_posts", "detail"]
-NOTICE = {"post_id": pl.String, "source": pl.String}
-IDS = ["post_id", "original_id"]
+PERSONAL = ["text", "author", "handle", "author_followers", "author_posts"]
+NOTICE = columns_of("erasures", "post_id source")
+ACCOUNT = columns_of("erased_accounts")
+
+ANY_NOTICES = """
+SELECT 1 WHERE EXISTS (SELECT 1 FROM erasures) OR EXISTS (SELECT 1 FROM erased_accounts)"""
+POSTS_BY_ACCOUNT = """
+SELECT p.id FROM :accounts k CROSS JOIN posts p WHERE p.source = :source AND p.author = k.author"""
 
 
-def erase(tx: Transaction, notices: pl.DataFrame) -> None:
-    """Erase the posts and their reposts, and remember the notices for copies that come later."""
-    if notices.is_empty():
-        return
-    notices = notices.select(*NOTICE).unique().sort("post_id")
-    tx.upsert("erasures", notices, key=list(NOTICE))
-    key = {name: MENTION[name] for name in KEY}
-    found = [tx.lookup("mention_rows", notices.rename({"post_id": name}), key) for name in IDS]
-    blanks = (pl.lit(None, MENTION[name]).alias(name) for name in PERSONAL)
-    tx.update("mention_rows", pl.concat(found).unique().with_columns(blanks), KEY)
+def record_notices(tx: Transaction, notices: pl.DataFrame) -> None:
+    """Remember the notices, for their posts may come later. Each names a post or an account."""
+    for table, key in ("erasures", list(NOTICE)), ("erased_accounts", list(ACCOUNT)):
+        tx.upsert(table, notices.select(key).drop_nulls().unique().sort(key), key)
 
 
-def without_erased(tx: Transaction, mentions: pl.DataFrame) -> pl.DataFrame:
-    """Blank the mentions whose post, or whose original, already has a notice."""
-    if mentions.is_empty() or not tx.scalar("SELECT min(post_id) FROM erasures"):
-        return mentions
-    ids = pl.concat(mentions.select(post_id=name, source="source") for name in IDS)
-    notices = tx.lookup("erasures", ids.drop_nulls().unique().sort("post_id"), NOTICE)
-    noticed = notices.select(pl.concat_str("source", "post_id", separator="\0")).to_series()
-    erased = pl.any_horizontal(
-        pl.concat_str("source", name, separator="\0").is_in(noticed.implode()) for name in IDS
-    ).fill_null(False)
-    return mentions.with_columns(pl.when(~erased).then(name).alias(name) for name in PERSONAL)
+def sweep(tx: Transaction, notices: pl.DataFrame) -> int:
+    """Erase the stored posts that the notices name, and their reposts. Returns how many."""
+    posts = notices.select(*NOTICE).drop_nulls().unique().sort("post_id")
+    found = [
+        tx.lookup("posts", posts.rename({"post_id": name}), {"id": pl.Int64})
+        for name in ["post_id", "original_id"]
+    ]
+    for (source,), accounts in notices.select(*ACCOUNT).drop_nulls().group_by("source"):
+        found.append(tx.query(POSTS_BY_ACCOUNT, {"id": pl.Int64}, accounts=accounts, source=source))
+    ids = pl.concat(found).unique().sort("id")  # In one order, so that sweeps cannot deadlock.
+    blanks = columns_of("posts", " ".join(PERSONAL)).items()
+    tx.update("posts", ids.with_columns(pl.lit(None, t).alias(name) for name, t in blanks), ["id"])
+    tx.delete("details", ids.rename({"id": "post"}))
+    return ids.height
+
+
+def erased(tx: Transaction, posts: pl.DataFrame) -> pl.Series:
+    """Whether each post, its original or its author's account already has a notice."""
+    gone = pl.repeat(False, posts.height, eager=True)
+    if not tx.scalar(ANY_NOTICES):
+        return gone
+    for table, key, name in [
+        ("erasures", NOTICE, "post_id"),
+        ("erasures", NOTICE, "original_id"),
+        ("erased_accounts", ACCOUNT, "author"),
+    ]:
+        names = posts.select(name, "source").rename({name: next(iter(key))})
+        notices = tx.lookup(table, names.drop_nulls().unique(), key)
+        if notices.height:
+            gone.scatter(names.with_row_index().join(notices, on=list(key))["index"].sort(), True)
+    return gone

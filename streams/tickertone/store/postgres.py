@@ -1,23 +1,30 @@
-"""Postgres: COPY in both directions, and one advisory lock for all writers."""
+"""Postgres: frames go in and come out by COPY."""
 
 import io
+import os
+import socket
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 import polars as pl
-from psycopg2.errors import LockNotAvailable
 from sqlalchemy import URL, Connection, Engine, create_engine
-from sqlalchemy.exc import OperationalError
 
-from tickertone.store.transaction import Columns, Transaction, matching, parse_times, stored_as_text
+from tickertone.store import locks
+from tickertone.store.transaction import (
+    Columns,
+    Lock,
+    Transaction,
+    matching,
+    parse_times,
+    stored_as_text,
+)
 
-WRITE_LOCK = 0x7469636B
-STALLED_SECONDS = 10
+SHARDS = locks.SHARDS
 
 # A peer that vanishes is noticed in half a minute. A URL's own parameters win over these.
 CONNECTION = {
-    "application_name": "tickertone",
     "client_encoding": "utf8",
     "connect_timeout": "5",
     "keepalives_idle": "10",
@@ -31,12 +38,11 @@ SET LOCAL extra_float_digits = 3; SET LOCAL jit = off"""
 # batch would then cost as much as all that is stored.
 PROBE_BY_KEY = """SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
 SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_memoize = off"""
-# A frozen client keeps its connection alive, and no server timeout interrupts a half-sent COPY.
-EVICT_STALLED_WRITER = f"""
-SELECT pg_terminate_backend(a.pid) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
-WHERE l.locktype = 'advisory' AND l.objid = {WRITE_LOCK} AND l.granted
-  AND a.datname = current_database() AND a.usename = current_user AND a.wait_event_type = 'Client'
-  AND a.state_change < now() - make_interval(secs => %s)"""
+# A restore gives the tables new object ids. Unlike now(), this clock moves within a transaction.
+GENERATION_AND_TIME = """
+SELECT concat(CAST(CAST('posts' AS regclass) AS oid),
+              (SELECT value FROM state WHERE key = 'generation')),
+       clock_timestamp()"""
 
 TYPES: dict[type[pl.DataType], str] = {
     pl.Binary: "bytea",
@@ -49,33 +55,46 @@ TYPES: dict[type[pl.DataType], str] = {
 
 
 def make_engine(url: URL, create: bool) -> Engine:
-    url = url.set(drivername="postgresql+psycopg2", query={**CONNECTION, **url.query})
+    name = {"application_name": f"tickertone {socket.gethostname()[:40]} pid {os.getpid()}"}
+    url = url.set(drivername="postgresql+psycopg2", query={**CONNECTION, **name, **url.query})
     return create_engine(url, pool_pre_ping=True, hide_parameters=True, use_native_hstore=False)
 
 
-def begin(connection: Connection, write: bool) -> Transaction:
-    run = connection.exec_driver_sql
-    if not write:
-        run(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; {SESSION}")
+def address(tx: Transaction) -> str:
+    url = tx.connection.engine.url
+    cluster = tx.scalar("SELECT system_identifier FROM pg_control_system()")
+    return f"{cluster} {url.host} {url.port or 5432} {tx.scalar('SELECT current_database()')}"
+
+
+def begin(connection: Connection, lock: Lock | None) -> Transaction:
+    if lock is None:
+        start = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; {SESSION}"
+        connection.exec_driver_sql(start)
         return PostgresTransaction(connection)
-    while True:
-        try:
-            run(
-                f"""SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {SESSION};
-                SET LOCAL idle_in_transaction_session_timeout = '60s';
-                SET LOCAL lock_timeout = '3s'; SELECT pg_advisory_xact_lock({WRITE_LOCK});
-                SET LOCAL lock_timeout = DEFAULT"""
-            )
-            return PostgresTransaction(connection)
-        except OperationalError as error:
-            if not isinstance(error.orig, LockNotAvailable):
-                raise
-            connection.rollback()
-            run(EVICT_STALLED_WRITER, (STALLED_SECONDS,))
-            connection.rollback()
+    start = f"SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {SESSION}"
+    return PostgresTransaction(connection, locks.begin_holding(connection, lock, start))
 
 
 class PostgresTransaction(Transaction):
+    _probing = False
+
+    def generation(self) -> str:
+        generation, now = self.connection.exec_driver_sql(GENERATION_AND_TIME).one()
+        self._now = self._now or now.astimezone(UTC)
+        return str(generation)
+
+    def reserve_post_ids(self, count: int) -> int:
+        return int(self.scalar("SELECT nextval('post_ids')"))  # It steps further than any batch.
+
+    def _clock(self) -> datetime:
+        now: datetime = self.scalar("SELECT clock_timestamp()")
+        return now.astimezone(UTC)
+
+    def delete(self, table: str, keys: pl.DataFrame) -> None:
+        if keys.height:
+            sql = f"DELETE FROM {table} t USING :keys k WHERE {matching(keys.columns)}"
+            self.execute(sql, keys=keys)
+
     def query(self, sql: str, columns: Columns, **parameters: Any) -> pl.DataFrame:
         statement = self._statement(sql, parameters).compile(self.connection)
         cursor: Any = self.connection.connection.cursor()
@@ -116,7 +135,9 @@ class PostgresTransaction(Transaction):
         cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", csv, size=1 << 20)
 
     def _subquery(self, name: str, rows: pl.DataFrame) -> tuple[str, dict[str, str]]:
-        self.connection.exec_driver_sql(PROBE_BY_KEY)
+        if not self._probing:
+            self.connection.exec_driver_sql(PROBE_BY_KEY)
+            self._probing = True
         arrays = rows.select(_array(*each) for each in rows.schema.items()).row(0, named=True)
         unnested = ", ".join(
             f"unnest(CAST(:{name}_{each} AS {TYPES.get(dtype.base_type(), 'bigint')}[])) AS {each}"

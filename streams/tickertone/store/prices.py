@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from tickertone.store.buckets import SERIES
 from tickertone.store.database import Database
-from tickertone.store.sessions import widen_spans
+from tickertone.store.spans import fit_spans
 from tickertone.store.transaction import Transaction
 
 
@@ -16,5 +15,4 @@ def store_prices(db: Database, prices: pl.DataFrame) -> None:
 def write_prices(tx: Transaction, prices: pl.DataFrame) -> None:
     """Insert or overwrite rows, which are unique on `ticker` and `day`."""
     tx.upsert("prices", prices.fill_nan(None), key=["ticker", "day"])
-    series = tx.lookup("series", prices.select("ticker").unique(), dict.fromkeys(SERIES, pl.String))
-    widen_spans(tx, series, series.clear().with_columns(day=pl.lit(None, pl.Date)))
+    fit_spans(tx, prices)

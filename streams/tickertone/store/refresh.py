@@ -1,39 +1,48 @@
 """Rewrite z for the series that writes have marked as dirty.
 
-The arithmetic runs outside the write lock. Its result is stored only if the marks that asked for
-it are still there, so a slow refresh can never overwrite a newer one.
+The arithmetic runs outside any lock. Its result is stored only if the very marks that asked for it
+are still there, so a slow refresh can never overwrite a newer one.
 """
 
 from datetime import timedelta
 
 import polars as pl
 
-from tickertone.calendars import trading_days
-from tickertone.pipeline.buckets import CLOSE, DAY, KEY, by_exchange, minutes
-from tickertone.pipeline.mentions import TIME
-from tickertone.pipeline.zscores import BASELINE_DAYS, Z, z_scores
+from tickertone.pipeline.buckets import ALL_SUMS, CLOSE, DAY, KEY, minutes
+from tickertone.pipeline.channels import ALL_Z, with_z
 from tickertone.store.buckets import SERIES, SERIES_COLUMNS
+from tickertone.store.catalog import (
+    CatalogChanged,
+    check_generation,
+    read_catalog,
+    recorded_settings,
+)
 from tickertone.store.database import Database
-from tickertone.store.sessions import widen_spans
-from tickertone.store.state import get_state
-from tickertone.store.transaction import Columns, Transaction
+from tickertone.store.schema import columns_of
+from tickertone.store.spans import fit_spans, outdated_spans
+from tickertone.store.transaction import Transaction
 
 BUCKETS_AT_ONCE = 100_000
-LOOK_BACK_FOR_SESSIONS = timedelta(days=120)  # Holds 40 trading days even across a long closure.
+BUCKET = columns_of("buckets", " ".join([*KEY, *ALL_SUMS, *ALL_Z]))
 
-DIRTY = f"""
-SELECT d.ticker, d.scorer, s.exchange, d.since, d.marks, d.last_mark,
-       (SELECT min(bucket) FROM buckets b
-        WHERE b.ticker = d.ticker AND b.scorer = d.scorer AND b.resolution = '{DAY}')
-FROM (SELECT ticker, scorer, min(since) AS since, count(*) AS marks, max(id) AS last_mark
-      FROM dirty GROUP BY ticker, scorer) d
+# A series' marks are all made under one lock, so their ids rise in the order of their commits.
+DIRTY_SERIES = """
+SELECT d.ticker, d.scorer, s.exchange, d.first_day, d.last_day, d.marks, d.last_mark
+FROM (SELECT ticker, scorer, min(first_day) AS first_day, max(last_day) AS last_day,
+             count(*) AS marks, max(id) AS last_mark
+      FROM dirty GROUP BY ticker, scorer HAVING min(id) <= :last) d
 JOIN series s ON s.ticker = d.ticker AND s.scorer = d.scorer"""
-WINDOW = """
+WINDOW_SIZES = """
+SELECT b.ticker, b.scorer, sum(CASE WHEN posts < :most THEN posts ELSE :most END)
 FROM :windows k CROSS JOIN buckets b
 WHERE b.ticker = k.ticker AND b.scorer = k.scorer AND b.resolution = k.resolution
-  AND b.bucket >= k.start AND b.posts > 0"""
-MARKS = """
-FROM dirty WHERE id <= :last AND (ticker, scorer) BETWEEN (:t0, :s0) AND (:t1, :s1)"""
+  AND b.bucket >= k.start AND b.bucket < k.stop
+GROUP BY b.ticker, b.scorer"""
+WINDOWS = f"""
+SELECT {", ".join(f"b.{name}" for name in BUCKET)} FROM :windows k CROSS JOIN buckets b
+WHERE b.ticker = k.ticker AND b.scorer = k.scorer AND b.resolution = k.resolution
+  AND b.bucket >= k.start AND b.bucket < k.stop AND b.posts > 0"""
+MARKS = "SELECT id, ticker, scorer FROM dirty WHERE id <= :last"
 
 
 def refresh(db: Database) -> None:
@@ -42,24 +51,23 @@ def refresh(db: Database) -> None:
         last = tx.scalar("SELECT max(id) FROM dirty")
     while last is not None:
         with db.read() as tx:
-            if not tx.scalar("SELECT count(*) FROM dirty WHERE id <= :last", last=last):
-                return
-            resolutions = get_state(tx, "settings")["resolutions"]
-            groups = _dirty_series(tx, resolutions)
-        for series in groups:
-            _refresh(db, series, resolutions)
+            groups = _dirty_series(tx, last)
+        if sum(_refresh(db, series) for series in groups) == len(groups):
+            return
 
 
-def _dirty_series(tx: Transaction, resolutions: list[str]) -> list[pl.DataFrame]:
-    """The marked series, in sorted runs whose buckets fit in memory."""
-    marks: Columns = {"since": pl.Date, "marks": pl.Int64, "last_mark": pl.Int64, "first": TIME}
-    series = tx.query(DIRTY, {**SERIES_COLUMNS, **marks})
+def _dirty_series(tx: Transaction, last: int) -> list[pl.DataFrame]:
+    """The series with a mark up to `last`, in groups whose buckets fit in memory."""
+    marks = {"first_day": pl.Date, "last_day": pl.Date, "marks": pl.Int64, "last_mark": pl.Int64}
+    series = tx.query(DIRTY_SERIES, {**SERIES_COLUMNS, **marks}, last=last)
+    if series.is_empty():
+        return []
+    settings = recorded_settings(tx)
     sizes = tx.query(
-        f"""SELECT b.ticker, b.scorer, sum(CASE WHEN posts < :most THEN posts ELSE :most END)
-        {WINDOW} GROUP BY b.ticker, b.scorer""",
+        WINDOW_SIZES,
         {"ticker": pl.String, "scorer": pl.String, "size": pl.Int64},
-        windows=_windows(series, [DAY]),
-        most=sum(1440 // minutes(resolution) for resolution in resolutions),
+        windows=_windows(series, [DAY], settings["baseline_days"]),
+        most=sum(1440 // minutes(resolution) for resolution in settings["resolutions"]),
     )
     return (
         series.join(sizes, on=SERIES, how="left")
@@ -69,61 +77,69 @@ def _dirty_series(tx: Transaction, resolutions: list[str]) -> list[pl.DataFrame]
     )
 
 
-def _refresh(db: Database, series: pl.DataFrame, resolutions: list[str]) -> None:
-    columns: Columns = {
-        **dict.fromkeys(KEY, pl.String),
-        "bucket": TIME,
-        **dict.fromkeys(["posts", "total", "squares"], pl.Int64),
-        **dict.fromkeys(Z, pl.Float64),
-    }
+def _refresh(db: Database, series: pl.DataFrame) -> bool:
+    """Returns false if another refresh or a change of settings came between."""
     with db.read() as tx:
-        select = f"SELECT {', '.join(f'b.{name}' for name in columns)} {WINDOW}"
-        buckets = tx.query(select, columns, windows=_windows(series, [*resolutions, CLOSE]))
-    changed = _changed_z(buckets, series) if buckets.height else buckets
-    sessions = buckets.filter(resolution=CLOSE).select(*SERIES, day=pl.col("bucket").dt.date())
-    (t0, s0), (t1, s1) = series.select(SERIES)[[0, -1]].rows()
-    marks = {"last": series["last_mark"].max(), "t0": t0, "s0": s0, "t1": t1, "s1": s1}
-    with db.write() as tx:
-        if tx.scalar(f"SELECT count(*) {MARKS}", **marks) == series["marks"].sum():
-            tx.execute(f"DELETE {MARKS}", **marks)
-            tx.update("buckets", changed.select(*KEY, *Z).sort(KEY), KEY)
-            widen_spans(tx, series, sessions)
+        catalog = read_catalog(tx)
+        days = catalog.settings["baseline_days"]
+        windows = _windows(series, [*catalog.settings["resolutions"], CLOSE], days)
+        buckets = tx.query(WINDOWS, BUCKET, windows=windows)
+        spans = outdated_spans(tx, series)
+    if spans.height:
+        with db.write() as tx:
+            fit_spans(tx, spans)
+    changed = db.by_shard(_changed_z(buckets, series, days))
+    done = True
+    for shard, marked in db.by_shard(series).items():
+        try:
+            with db.write_shard([shard], flush=False) as tx:
+                check_generation(tx, catalog)
+                if consumed := _consume_marks(tx, marked):
+                    tx.update("buckets", changed.get(shard, buckets.clear()), KEY)
+                done &= consumed
+        except CatalogChanged:
+            return False
+    return done
 
 
-def _windows(series: pl.DataFrame, resolutions: list[str]) -> pl.DataFrame:
-    """For each series and resolution, where the baselines of its changed buckets start."""
-    return pl.concat(
-        series.select(
-            *SERIES,
-            resolution=pl.lit(resolution),
-            start=pl.col("since").cast(TIME)
-            - (LOOK_BACK_FOR_SESSIONS if resolution == CLOSE else timedelta(2 * BASELINE_DAYS)),
-        )
-        for resolution in resolutions
+def _consume_marks(tx: Transaction, series: pl.DataFrame) -> bool:
+    columns = columns_of("dirty", "id ticker scorer")
+    marks = (
+        tx.query(MARKS, columns, last=series["last_mark"].max())
+        .join(series.select(*SERIES, "last_mark"), on=SERIES)
+        .filter(pl.col("id") <= pl.col("last_mark"))
     )
+    if intact := marks.height == series["marks"].sum():
+        tx.delete("dirty", marks.select("id"))
+    return intact
 
 
-def _changed_z(buckets: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    rows = buckets.join(series.select(*SERIES, "since", "first"), on=SERIES).with_columns(
-        pl.col(Z).name.prefix("old_")
-    )
-    is_session = pl.col("resolution") == CLOSE
-    date = pl.col("bucket").dt.date()
-    numbered = [
-        part.with_columns(
-            day=pl.when(is_session)
-            .then(pl.lit(trading_days(exchange)["day"]).search_sorted(date).cast(pl.Int32))
-            .otherwise(date.cast(pl.Int32))
+def _windows(series: pl.DataFrame, resolutions: list[str], baseline_days: int) -> pl.DataFrame:
+    """The buckets that a change can reach, and their baselines: two baselines to either side."""
+    time = BUCKET["bucket"]
+    windows = []
+    for resolution in resolutions:
+        # Trading days are spread out by weekends, holidays and long closures.
+        reach = timedelta(4 * baseline_days + 60 if resolution == CLOSE else 2 * baseline_days + 1)
+        windows.append(
+            series.select(
+                *SERIES,
+                resolution=pl.lit(resolution),
+                start=pl.col("first_day").cast(time) - reach,
+                stop=pl.col("last_day").cast(time) + reach,
+            )
         )
-        for exchange, part in by_exchange(
-            rows, dict(series.select("ticker", "exchange").iter_rows())
-        ).items()
-    ]
+    return pl.concat(windows)
+
+
+def _changed_z(buckets: pl.DataFrame, series: pl.DataFrame, baseline_days: int) -> pl.DataFrame:
+    exchanges = dict(series.select("ticker", "exchange").iter_rows())
+    rows = buckets.join(series.select(*SERIES, since="first_day"), on=SERIES)
     return (
-        z_scores(pl.concat(numbered))
-        .with_columns(volume_z=pl.when(~is_session).then("volume_z"))
+        with_z(rows.rename({name: f"old_{name}" for name in ALL_Z}), baseline_days, exchanges)
         .filter(
-            date >= pl.col("since"),
-            pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"old_{name}")) for name in Z),
+            pl.col("bucket").dt.date() >= pl.col("since"),
+            pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"old_{name}")) for name in ALL_Z),
         )
+        .select(*KEY, *ALL_Z)
     )

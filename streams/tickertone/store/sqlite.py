@@ -1,5 +1,6 @@
 """SQLite: the embedded default. Times are stored as UTC text, as its own functions write them."""
 
+import socket
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -13,11 +14,13 @@ from tickertone.errors import TickertoneError
 from tickertone.store.transaction import (
     TIME_FORMAT,
     Columns,
+    Lock,
     Transaction,
     parse_times,
     stored_as_text,
 )
 
+SHARDS = 1
 BUSY_SECONDS = 300
 WHILE_BUSY = Retrying(
     retry=retry_if_exception_message(match=".*database is locked"),
@@ -25,6 +28,9 @@ WHILE_BUSY = Retrying(
     stop=stop_after_delay(BUSY_SECONDS),
     reraise=True,
 )
+RESERVE_POST_IDS = """
+INSERT INTO state VALUES ('last post id', :count + (SELECT COALESCE(max(id), 0) FROM posts))
+ON CONFLICT (key) DO UPDATE SET value = value + :count RETURNING value"""
 
 
 def make_engine(url: URL, create: bool) -> Engine:
@@ -40,12 +46,23 @@ def make_engine(url: URL, create: bool) -> Engine:
     )
 
 
-def begin(connection: Connection, write: bool) -> Transaction:
-    run = connection.exec_driver_sql
+def address(tx: Transaction) -> str:
+    return f"{socket.gethostname()} {Path(str(tx.connection.engine.url.database)).resolve()}"
+
+
+def truncate_log(connection: Connection) -> None:
+    """A reader that holds an older snapshot is waited for only briefly; a later call finishes."""
+    connection.exec_driver_sql("PRAGMA busy_timeout = 1000")
+    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+
+
+def begin(connection: Connection, lock: Lock | None) -> Transaction:
+    run, write = connection.exec_driver_sql, lock is not None
     if write and not connection.info.get("prepared"):
         WHILE_BUSY(run, "PRAGMA journal_mode = WAL")  # This one does not wait by itself.
         run("PRAGMA cache_size = -65536")
-        run("PRAGMA secure_delete = FAST")
+        run("PRAGMA secure_delete = ON")
         connection.info["prepared"] = True
     run(f"PRAGMA query_only = {not write}")
     run("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -53,6 +70,19 @@ def begin(connection: Connection, write: bool) -> Transaction:
 
 
 class SqliteTransaction(Transaction):
+    def generation(self) -> str:
+        return str(self.scalar("SELECT value FROM state WHERE key = 'generation'"))
+
+    def reserve_post_ids(self, count: int) -> int:
+        return int(self.scalar(RESERVE_POST_IDS, count=count)) - count + 1
+
+    def _clock(self) -> datetime:
+        return datetime.now(UTC)
+
+    def delete(self, table: str, keys: pl.DataFrame) -> None:
+        where = " AND ".join(f"{name} = ?" for name in keys.columns)
+        self._many(f"DELETE FROM {table} WHERE {where}", keys)
+
     def update(self, table: str, rows: pl.DataFrame, key: Sequence[str]) -> None:
         others = [name for name in rows.columns if name not in key]
         changes = ", ".join(f"{name} = ?" for name in others)

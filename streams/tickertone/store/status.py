@@ -6,10 +6,12 @@ from typing import Any
 import polars as pl
 
 from tickertone.pipeline.mentions import TIME
+from tickertone.settings import DEFAULTS
 from tickertone.store.activity import source_activity
+from tickertone.store.catalog import read_catalog, recorded_scorers
 from tickertone.store.database import Database
-from tickertone.store.state import get_state
-from tickertone.store.unscored import count_unscored
+from tickertone.store.positions import lost_records
+from tickertone.store.unscored import count_missing, count_unscored
 
 SILENT_AFTER = timedelta(minutes=15)
 
@@ -37,18 +39,23 @@ def database_status(db: Database) -> dict[str, Any]:
             "SELECT reason, count(*) FROM dead_letters GROUP BY reason ORDER BY reason",
             {"reason": pl.String, "count": pl.Int64},
         )
+        catalog, versions = read_catalog(tx), recorded_scorers(tx)
+        compared = catalog.scorers if len(versions) > 1 else {}
         return {
             "database": db.name,
-            "id": get_state(tx, "id"),
-            "settings": get_state(tx, "settings"),
-            "pruned_before": get_state(tx, "pruned_before"),
+            "id": db.id,
+            "settings": {name: catalog.settings.get(name) for name in DEFAULTS},
+            "pruned_before": catalog.settings.get("pruned_before"),
+            "blocked": {kind: sorted(names) for kind, names in catalog.blocked.items()},
+            "lost_records": lost_records(tx),
             "scorers": {
                 name: {
                     "version": version,
                     **counted.get(name, {}),
                     "unscored": count_unscored(tx, name),
+                    "behind": count_missing(tx, name) if name in compared else 0,
                 }
-                for name, version in (get_state(tx, "scorers") or {}).items()
+                for name, version in versions.items()
             },
             "sources": {
                 source: {"state": feed_state(activity, now), **activity}

@@ -1,8 +1,9 @@
 """A transaction that takes and gives DataFrames. Each database supplies its own bulk paths."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
 import polars as pl
 from sqlalchemy import Connection, TextClause, text
@@ -12,14 +13,40 @@ TIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"
 PAGE_ROWS = 50_000
 
 
+class Lock(NamedTuple):
+    """What a writing transaction holds. By default it is the lock of all that is not in a shard."""
+
+    one_of: Collection[int] = ()
+    everything: bool = False
+    flush: bool = True
+
+
 class Transaction(ABC):
     """SQL takes `:name` parameters. A DataFrame parameter stands for a subquery of its rows.
 
     Table and column names are written into statements, so they never come from users.
     """
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, shard: int = 0) -> None:
         self.connection = connection
+        self.shard = shard
+        self._now: datetime | None = None
+
+    def now(self) -> datetime:
+        """The stamp of all that this transaction writes. It is taken once the lock is held."""
+        self._now = self._now or self._clock()
+        return self._now
+
+    @abstractmethod
+    def generation(self) -> str:
+        """Changes whenever the catalog does, and when a backup is restored over the tables."""
+
+    @abstractmethod
+    def reserve_post_ids(self, count: int) -> int:
+        """Return the first of `count` consecutive ids that no post has ever had."""
+
+    @abstractmethod
+    def _clock(self) -> datetime: ...
 
     def execute(self, sql: str, **parameters: Any) -> int:
         """Run a statement and return how many rows it changed."""
@@ -41,6 +68,8 @@ class Transaction(ABC):
 
     def lookup(self, table: str, keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:
         """The `columns` of the rows that match a row of `keys`."""
+        if keys.is_empty():
+            return pl.DataFrame(schema=dict(columns))
         selected = ", ".join(f"t.{name}" for name in columns)
         # SQLite keeps the order of a CROSS JOIN, so this is one index probe per key.
         sql = f"SELECT {selected} FROM :keys k CROSS JOIN {table} t WHERE {matching(keys.columns)}"
@@ -60,6 +89,10 @@ class Transaction(ABC):
         )
         action = f"UPDATE SET {changes}" if changes else "NOTHING"
         self._insert(table, rows, f"ON CONFLICT ({', '.join(key)}) DO {action}")
+
+    @abstractmethod
+    def delete(self, table: str, keys: pl.DataFrame) -> None:
+        """Delete the rows that match a row of `keys`."""
 
     @abstractmethod
     def update(self, table: str, rows: pl.DataFrame, key: Sequence[str]) -> None:

@@ -1,51 +1,90 @@
-"""Mentions that wait for a score: all of a costly scorer's, and any that a scorer failed on."""
+"""Mentions that lack a score: a costly scorer's, any that a scorer failed on, and those that a
+scorer has not been given at all."""
 
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
 
 import polars as pl
 
-from tickertone.pipeline.mentions import KEY, MENTION, SCORE
-from tickertone.store.buckets import change_buckets
+from tickertone.pipeline.mentions import KEY, SAME_TEXT, SCORE
+from tickertone.store.buckets import COUNTED, change_buckets
+from tickertone.store.database import Database
+from tickertone.store.mentions import MENTION, POST, write_details
 from tickertone.store.transaction import Transaction
 
-WAITING = {name: MENTION[name] for name in [*KEY, "posted_at", "text"]}
+WITH_POST = {**MENTION, **POST}
+PAGE_ROWS = 30_000
 
-
-def waiting(tx: Transaction, scorer: str, tried_before: datetime, limit: int) -> pl.DataFrame:
-    """The newest unscored mentions that nobody has tried since `tried_before`."""
-    return tx.query(
-        f"""SELECT {", ".join(WAITING)} FROM mention_rows
-        WHERE score IS NULL AND scorer = :scorer AND text IS NOT NULL
-          AND (tried_at IS NULL OR tried_at < :before)
-        ORDER BY posted_at DESC LIMIT :limit""",
-        WAITING,
-        scorer=scorer,
-        before=tried_before,
-        limit=limit,
-    )
-
-
-def claim(tx: Transaction, mentions: pl.DataFrame, now: datetime) -> None:
-    """Keep other workers off these mentions while they are being scored."""
-    tx.update("mention_rows", mentions.select(KEY).with_columns(tried_at=now), KEY)
+# The columns of WITH_POST, as the next two queries select them.
+SELECT = f"SELECT {', '.join([*(f'm.{n}' for n in MENTION), *(f'p.{n}' for n in POST)])}"
+WAITING = f"""
+{SELECT} FROM current_mentions m JOIN posts p ON p.id = m.post
+WHERE m.score IS NULL AND m.scorer = :scorer AND p.text IS NOT NULL
+  AND (m.tried_at IS NULL OR m.tried_at < :before)
+ORDER BY m.posted_at DESC LIMIT :limit"""
+PAGE = f"""
+{SELECT} FROM current_mentions m JOIN posts p ON p.id = m.post
+WHERE (m.ticker, m.day, m.fingerprint) > (:ticker, :day, :fingerprint) AND m.ticker <= :last
+ORDER BY m.ticker, m.day, m.fingerprint LIMIT :limit"""
+COUNT_UNSCORED = """
+SELECT count(*) FROM current_mentions m JOIN posts p ON p.id = m.post
+WHERE m.score IS NULL AND m.scorer = :scorer AND p.text IS NOT NULL"""
+COUNT_MISSING = """
+SELECT count(*)
+FROM (SELECT min(post) AS post FROM current_mentions GROUP BY ticker, day, fingerprint
+      HAVING count(*) FILTER (WHERE scorer = :scorer) = 0) m
+JOIN posts p ON p.id = m.post
+WHERE p.text IS NOT NULL"""
 
 
 def count_unscored(tx: Transaction, scorer: str) -> int:
-    sql = (
-        "SELECT count(*) FROM mention_rows WHERE score IS NULL AND scorer = :s AND text IS NOT NULL"
-    )
-    return int(tx.scalar(sql, s=scorer))
+    return int(tx.scalar(COUNT_UNSCORED, scorer=scorer))
 
 
-def fill(tx: Transaction, scores: pl.DataFrame) -> None:
-    """Store scores and count them, unless a mention was scored or pruned in the meantime."""
-    columns = {name: MENTION[name] for name in [*WAITING, "date_only", "score"]}
+def count_missing(tx: Transaction, scorer: str) -> int:
+    """How many mentions other scorers have, and `rescore` could give this one."""
+    return int(tx.scalar(COUNT_MISSING, scorer=scorer))
+
+
+def claim_unscored(db: Database, scorer: str, tried_before: datetime, limit: int) -> pl.DataFrame:
+    """Take the newest unscored mentions that nobody has tried since then, with their posts."""
+    with db.read() as tx:
+        found = tx.query(WAITING, WITH_POST, scorer=scorer, before=tried_before, limit=limit)
+    claimed = [found.clear()]
+    for shard, rows in db.by_shard(found).items():
+        with db.write_shard([shard], flush=False) as tx:
+            columns = {name: MENTION[name] for name in KEY} | {"tried_at": MENTION["posted_at"]}
+            free = tx.lookup("current_mentions", rows.select(KEY), columns).filter(
+                pl.col("tried_at").lt(tried_before).fill_null(True)
+            )
+            tx.update("current_mentions", free.with_columns(tried_at=tx.now()), KEY)
+        claimed.append(rows.join(free, on=KEY, how="semi"))
+    return pl.concat(claimed)
+
+
+def fill_scores(tx: Transaction, scores: pl.DataFrame, resolutions: Sequence[str]) -> None:
+    """Store scores and count them, unless a mention was scored or removed in the meantime."""
     filled = (
-        tx.lookup("mention_rows", scores.select(KEY), columns)
+        tx.lookup("current_mentions", scores.select(KEY), MENTION)
         .filter(pl.col("score").is_null())
-        .drop("score")
+        .drop("score", "label")
         .join(scores.select(*KEY, *SCORE).drop_nulls("score"), on=KEY)
-        .with_columns(detail=pl.when(pl.col("text").is_not_null()).then("detail"), sign=1)
     )
-    tx.update("mention_rows", filled.select(*KEY, *SCORE), KEY)
-    change_buckets(tx, filled, companies={})  # Their series were opened when they were stored.
+    tx.update("current_mentions", filled.select(*KEY, "score", "label", scored_at=tx.now()), KEY)
+    write_details(tx, filled)
+    change_buckets(tx, filled.select(*COUNTED, sign=1), resolutions)
+
+
+def stored_mentions(db: Database, tickers: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    """Every mention with its post, in pages that never part the scorers' copies of one text."""
+    for first, last in [(ticker, ticker) for ticker in tickers] or [("", "\U0010ffff")]:
+        after = {"ticker": first, "day": date.min, "fingerprint": 0}
+        while True:
+            with db.read() as tx:
+                page = tx.query(PAGE, WITH_POST, last=last, limit=PAGE_ROWS, **after)
+            if page.is_empty():
+                break
+            whole = page.join(page[-1].select(SAME_TEXT), SAME_TEXT, "anti", maintain_order="left")
+            page = page if whole.is_empty() else whole
+            after = page.select(SAME_TEXT).row(-1, named=True)
+            yield page

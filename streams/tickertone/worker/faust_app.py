@@ -2,16 +2,13 @@
 
 Stock Faust spends about 100 µs on each message, drops events around a rebalance, and commits
 whatever it has acknowledged, which includes the events whose agent failed. Here the agent gets a
-whole `Fetch` at a time, which Faust neither tracks nor acknowledges. Two rules keep every record:
-
-1. No fetch is ever dropped or reordered on its way to the agent, whoever owns its partitions now.
-2. Only positions that the agent has passed to `mark_durable` are committed.
-
-Reading starts from a committed offset, so all that lies before a marked position is stored.
+whole `Fetch` at a time, which Faust neither tracks nor acknowledges. Positions are kept in the
+database; those that the agent marks as stored are also committed to Kafka, for tools that show lag.
 """
 
 import asyncio
 import logging
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,12 +25,12 @@ from mode.utils.queues import FlowControlEvent, ThrowableQueue
 
 from tickertone.broker import client_options
 from tickertone.settings import Settings
-from tickertone.worker.fetch import Fetch, Place
+from tickertone.worker.fetch import Fetch
+from tickertone.worker.reader import WAIT_MS, Reader
 
 log = logging.getLogger("tickertone.worker")  # Faust gives these classes the log of this module.
 
-WAIT_MS = 100  # A broker answers sooner if it has a record.
-STEP = 128  # Records unpacked between checks of a fetch's size, which compression can hide.
+CHECK_EVERY = 2  # Seconds after which an idle worker checks that the database still has its rows.
 
 # Hand over the compiled record as it is, and let a socket run ahead of its reader.
 PartitionRecords._consumer_record = lambda self, tp, record: record
@@ -48,10 +45,10 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         settings = self.app.settings
         return AIOKafkaConsumer(
-            **client_options(settings.kafka),
+            **client_options(settings.kafka, asynchronous=True),
             group_id=self.app.conf.id,
             enable_auto_commit=False,
-            auto_offset_reset="earliest",
+            auto_offset_reset="none",
             isolation_level="read_committed",
             fetch_max_wait_ms=WAIT_MS,
             fetch_max_bytes=4 * 2**20,
@@ -63,43 +60,14 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         )
 
     async def fetch(self) -> Fetch:
-        consumer = self._ensure_consumer()
-        fetch = Fetch(self.app.settings.kafka.topic)
-        wait = WAIT_MS
-        while not fetch.full and (
-            found := await consumer.getmany(timeout_ms=wait, max_records=STEP)
-        ):
-            wait = 0
-            for tp, records in found.items():
-                values = [record.value for record in records]
-                fetch.values += values
-                fetch.offsets += [record.offset for record in records]
-                fetch.partitions += [tp.partition] * len(records)
-                fetch.size += sum(map(len, filter(None, values)))
-                if records[0].timestamp is not None and records[0].timestamp > 0:
-                    fetch.produced_at = min(fetch.produced_at, records[0].timestamp / 1000)
-        fetch.place = self._place()
-        return fetch
+        return await self.app.reader.fetch(self._ensure_consumer())
 
-    def _place(self) -> Place:
-        """Unlike aiokafka's `position`, this never waits, so no rebalance can come between."""
-        subscriptions = self._ensure_consumer()._subscription
-        assignment = subscriptions.subscription.assignment
-        states = {tp.partition: assignment.state_value(tp) for tp in assignment.tps}
-        positions = {p: state.position for p, state in states.items() if state.has_valid_position}
-        caught_up = not subscriptions.reassignment_in_progress and all(
-            state.lso is not None and positions.get(p, -1) >= state.lso
-            for p, state in states.items()
-        )
-        return Place(self.app.consumer_generation_id, positions, caught_up)
-
-    async def commit_place(self, place: Place) -> bool:
-        """Failure is no reason to crash: it can only make records arrive again."""
-        # Since an earlier assignment, another worker may have gone further.
-        if not place.positions or place.generation != self.app.consumer_generation_id:
+    async def commit_positions(self, seek: int, positions: dict[int, int]) -> bool:
+        """A failure is no reason to crash: no worker reads what Kafka remembers."""
+        if not positions or seek != self.app.reader.seeks:
             return False
         topic = self.app.settings.kafka.topic
-        offsets = {TopicPartition(topic, p): offset for p, offset in place.positions.items()}
+        offsets = {TopicPartition(topic, p): offset for p, offset in positions.items()}
         try:
             await self._ensure_consumer().commit(offsets)
         except KafkaError as error:
@@ -112,7 +80,8 @@ class Consumer(driver.Consumer):
     """Feeds the agent whole fetches, and commits what it marks."""
 
     _thread: ConsumerThread
-    _durable = _committed = Place()
+    _stored: tuple[int, dict[int, int]] = (0, {})
+    _committed = _stored
     partitions: list[int] | None = None
     """This worker's share, or None while it is not a member of the group."""
 
@@ -124,24 +93,28 @@ class Consumer(driver.Consumer):
     async def _drain_messages(self, fetcher: Any) -> None:
         await self.app.agents.wait_until_agents_started()
         channel: Any = next(iter(self.app.topics))
-        last = Fetch("")
+        last: Fetch | None = None
+        due = 0.0
         while not fetcher.should_stop:
             fetch: Fetch = await self._thread.call_thread(self._thread.fetch)
-            if not fetch.values and fetch.place == last.place:
-                continue
-            if channel.empty() or last.full:
-                await channel.put(last := fetch)
-            else:
-                last.extend(fetch)  # The agent has not taken it yet.
+            if last and last.seek == fetch.seek:
+                unchanged = (fetch.positions, fetch.caught_up) == (last.positions, last.caught_up)
+                if unchanged and not fetch.values and time.monotonic() < due:
+                    continue
+                if not (channel.empty() or last.full):
+                    last.extend(fetch)  # The agent has not taken it yet.
+                    continue
+            await channel.put(last := fetch)
+            due = time.monotonic() + CHECK_EVERY
 
-    def mark_durable(self, place: Place) -> None:
-        self._durable = place
+    def mark_stored(self, fetch: Fetch) -> None:
+        self._stored = fetch.seek, fetch.positions
 
     async def force_commit(self, *_: Any, **__: Any) -> bool:
-        place, thread = self._durable, self._thread
-        if place != self._committed and await thread.call_thread(thread.commit_place, place):
-            self._committed = place
-        return place == self._committed
+        stored, thread = self._stored, self._thread
+        if stored != self._committed and await thread.call_thread(thread.commit_positions, *stored):
+            self._committed = stored
+        return stored == self._committed
 
     # Faust would now pause the flow, clear its queues and seek. A worker past its poll interval
     # rejoins only by fetching, so paused it would stay out for good.
@@ -169,8 +142,8 @@ class App(faust.App):
 
     consumer: Consumer
 
-    def __init__(self, settings: Settings, group: str) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, group: str, reader: Reader) -> None:
+        self.settings, self.reader = settings, reader
         super().__init__(
             group,
             loop=asyncio.get_running_loop(),

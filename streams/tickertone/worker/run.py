@@ -11,20 +11,25 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import uvloop
+from xxhash import xxh3_64_hexdigest
 
 from tickertone.broker import consumer_lag, ensure_topic
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest
-from tickertone.ingest.rescore import settle
+from tickertone.ingest.rescore import catch_up
 from tickertone.ingest.upkeep import Job, run_to_the_end
 from tickertone.logs import describe, start_logging
 from tickertone.settings import Settings
+from tickertone.store import Database
+from tickertone.store.positions import lost_records
 from tickertone.worker.agent import Agent
 from tickertone.worker.endpoints import listen, serving
 from tickertone.worker.faust_app import App
-from tickertone.worker.fetch import Place
+from tickertone.worker.fetch import Fetch
+from tickertone.worker.reader import Reader
 from tickertone.worker.vitals import Vitals
 
 log = logging.getLogger(__name__)
@@ -53,15 +58,19 @@ def run_worker(
             with ingest.upkeep(*extra):
                 uvloop.run(_work(settings, ingest, listener, until_caught_up))
             if until_caught_up:
-                settle(ingest)
+                catch_up(ingest)
                 run_to_the_end(extra)
+
+
+def default_group(db: Database) -> str:
+    """Named for the database, so that a worker on another, or on a copy, takes no posts from it."""
+    return f"tickertone-{db.id}-{xxh3_64_hexdigest(db.address().encode())[:8]}"
 
 
 async def _work(
     settings: Settings, ingest: Ingest, listener: socket.socket, until_caught_up: bool
 ) -> None:
-    # Named for the database, so that a worker on another one cannot take its posts.
-    group = settings.worker.group or f"tickertone-{ingest.db.id}"
+    group = settings.worker.group or default_group(ingest.db)
     host, port = listener.getsockname()[:2]
     fields = {"topic": settings.kafka.topic, "group": group, "host": host, "port": port}
     log.info(
@@ -69,14 +78,17 @@ async def _work(
         fields,
         extra={"fields": fields},
     )
-    app = App(settings, group)
     vitals = Vitals(settings.worker.silence)
+    reader = Reader(settings, ingest.db, vitals)
+    app = App(settings, group, reader)
     done = asyncio.Event()
 
-    def on_stored(place: Place) -> None:
-        app.consumer.mark_durable(place)
-        if until_caught_up and place.caught_up:
-            done.set()
+    async def on_stored(fetch: Fetch) -> None:
+        app.consumer.mark_stored(fetch)
+        if until_caught_up and fetch.caught_up and fetch.seek == reader.seeks:
+            with suppress(TickertoneError), vitals.watching("kafka"):
+                if await asyncio.to_thread(reader.check_topic):
+                    done.set()
 
     def on_signal() -> None:
         log.info("stopping")
@@ -92,11 +104,12 @@ async def _work(
         done.set()
 
     app.agent(app.topic(settings.kafka.topic), name="ingest")(
-        Agent(ingest, vitals, on_stored).consume
+        Agent(ingest, vitals, reader, on_stored).consume
     )
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, on_signal)
-    threading.Thread(target=_keep_watch, args=(settings, group, vitals), daemon=True).start()
+    watch = partial(_keep_watch, settings, group, ingest.db, reader, vitals)
+    threading.Thread(target=watch, daemon=True).start()
     async with serving(listener, vitals, lambda: app.consumer.partitions):
         running = asyncio.create_task(run_app())
         await done.wait()
@@ -125,13 +138,18 @@ def _exit_soon(status: int) -> None:
     atexit.register(os._exit, status)  # No timer can cut short the interpreter's own teardown.
 
 
-def _keep_watch(settings: Settings, group: str, vitals: Vitals) -> None:
-    """Ask Kafka for the lag, which the consumer stops learning just when it is held up."""
+def _keep_watch(
+    settings: Settings, group: str, db: Database, reader: Reader, vitals: Vitals
+) -> None:
+    """Ask for what the consumer cannot see: its lag while it is held up, and a new topic."""
     while True:
         for _ in range(REPORT_EVERY // PROBE_EVERY):
             time.sleep(PROBE_EVERY)
             with suppress(TickertoneError), vitals.watching("kafka"):
+                reader.check_topic()
                 vitals.lagging(consumer_lag(settings.kafka, group))
+            with suppress(TickertoneError), db.read() as tx:
+                vitals.lost(lost_records(tx).get(settings.kafka.topic, 0))
             vitals.log_feed_change()
         _report(vitals)
 

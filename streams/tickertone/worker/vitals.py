@@ -45,6 +45,7 @@ class Vitals:
         self._dropped = Counter("dropped", "Posts not kept.", ["reason"], **ours)
         self._failures = Counter("failures", "Failed attempts at a service.", ["service"], **ours)
         self._lag = Gauge("lag", "Offsets that the group has not committed.", ["partition"], **ours)
+        self._lost = Gauge("lost_records", "Offsets that retention deleted unread.", **ours)
         self._latency = Histogram(
             "latency_seconds",
             "From the oldest Kafka timestamp in a batch to the database's commit.",
@@ -71,11 +72,15 @@ class Vitals:
         self._mentions.inc(summary.mentions)
         for reason, count in summary.dropped.items():
             self._dropped.labels(reason).inc(count)
-        self._latency.observe(max(0, time.time() - produced_at))
+        if summary.read:
+            self._latency.observe(max(0, time.time() - produced_at))
         if summary.mentions:
             self._times["last_mention"] = time.time()
         if newest:  # In this order, a first value replaces NaN.
             self._times["newest_post"] = max(newest.timestamp(), self._times["newest_post"])
+
+    def lost(self, records: int) -> None:
+        self._lost.set(records)
 
     def lagging(self, lag: Mapping[int, int]) -> None:
         for partition, offsets in lag.items():

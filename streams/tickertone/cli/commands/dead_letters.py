@@ -36,7 +36,7 @@ def dead_letters() -> None:
 def list_letters(
     settings: Settings, ids: tuple[str, ...], reason: str | None, as_json: bool
 ) -> None:
-    """Show each record's id, place and reason; with --json, its bytes too.
+    """Show each record's id, origin and reason; with --json, its bytes too.
 
     \b
     Example:
@@ -69,14 +69,14 @@ def retry(settings: Settings, ids: tuple[str, ...], reason: str | None, as_json:
       tickertone dead-letters retry --reason future
     """
     from tickertone.cli.summaries import finish_scoring, print_summary
-    from tickertone.ingest import Ingest
-    from tickertone.ingest.retry import retry as retry_letters
+    from tickertone.ingest import Ingest, Summary
+    from tickertone.store import open_database
     from tickertone.store.dead_letters import pages_of_letters
-    from tickertone.store.meaning import with_recorded_settings
 
-    with Ingest(with_recorded_settings(settings)) as ingest:
+    open_database(settings.db, write=True, create=False).close()
+    with Ingest(settings) as ingest:
         with progress("Retrying"):
-            summary = retry_letters(ingest, pages_of_letters(ingest.db, reason, ids))
+            summary = sum(map(ingest.retry, pages_of_letters(ingest.db, reason, ids)), Summary())
         scored = finish_scoring(ingest)
     print_summary(summary, as_json)
     if not scored:
@@ -95,12 +95,12 @@ def drop(settings: Settings, ids: tuple[str, ...], reason: str | None) -> None:
       tickertone dead-letters drop --reason malformed --yes
     """
     from tickertone.store import open_database
-    from tickertone.store.dead_letters import forget, pages_of_letters
+    from tickertone.store.dead_letters import delete_letters, pages_of_letters
 
     dropped = 0
     with open_database(settings.db, write=True, create=False) as db:
         for page in pages_of_letters(db, reason, ids):
             with db.write() as tx:
-                forget(tx, page.select("id"))
+                delete_letters(tx, page.select("id"))
             dropped += page.height
     click.echo(f"Dropped {dropped:,} dead letters.")

@@ -29,7 +29,7 @@ def explain(
       tickertone explain 'Boeing wins a big order, but delays hurt $AIR'
     """
     from tickertone.cli.databases import open_if_any
-    from tickertone.ingest.ingest import load_rules
+    from tickertone.ingest.rules import load_rules
     from tickertone.pipeline.explain import REASONS
     from tickertone.pipeline.explain import explain as follow
 

@@ -31,8 +31,8 @@ def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: b
     from tickertone.alerts import alert_jobs
     from tickertone.cli.summaries import finish_scoring, print_summary
     from tickertone.ingest import Ingest
-    from tickertone.ingest.ingest import load_rules
     from tickertone.ingest.replay import Replay
+    from tickertone.ingest.rules import load_rules
     from tickertone.ingest.upkeep import run_to_the_end
     from tickertone.reading import input_size, read_chunks
 

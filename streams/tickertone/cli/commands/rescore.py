@@ -16,9 +16,10 @@ from tickertone.settings import Settings
 @options.as_json
 @options.pass_settings
 def rescore(settings: Settings, as_json: bool) -> None:
-    """Fill in a scorer from stored text, and retry scores that failed.
+    """Score stored text with a new scorer, or a scorer's new version.
 
-    Text that was erased or pruned cannot be scored again.
+    It also retries scores that failed. Text that was erased or pruned cannot be scored again: its
+    scores stay under the old version's name, such as tone@1.
 
     \b
     Example:
@@ -27,9 +28,10 @@ def rescore(settings: Settings, as_json: bool) -> None:
     from tickertone.cli.summaries import finish_scoring
     from tickertone.ingest import Ingest
     from tickertone.ingest.rescore import rescore as add_mentions
-    from tickertone.store.meaning import with_recorded_settings
+    from tickertone.store import open_database
 
-    with Ingest(with_recorded_settings(settings)) as ingest:
+    open_database(settings.db, write=True, create=False).close()
+    with Ingest(settings, new_versions=True) as ingest:
         with progress("Reading mentions") as advance:
             added = add_mentions(ingest, advance)
         scored = finish_scoring(ingest)

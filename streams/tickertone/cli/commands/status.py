@@ -6,7 +6,7 @@ from tickertone.cli import options
 from tickertone.cli.output import print_json, print_table
 from tickertone.settings import Settings
 
-SCORER = ["version", "tickers", "mentions", "unscored", "first_day", "last_day"]
+SCORER = ["version", "tickers", "mentions", "unscored", "behind", "first_day", "last_day"]
 
 
 @click.command()
@@ -46,5 +46,12 @@ def status(settings: Settings, as_json: bool) -> None:
     letters = ", ".join(f"{count:,} {reason}" for reason, count in found["dead_letters"].items())
     click.echo(f"Dead letters: {letters or 'none'}")
     click.echo(f"Series waiting for z: {found['stale_series']:,}")
+    for name, each in found["scorers"].items():
+        if each["behind"]:
+            click.echo(f"{name} is behind by {each['behind']:,} mentions: run `tickertone rescore`")
+    for topic, count in found["lost_records"].items():
+        click.echo(f"Lost: {count:,} records that Kafka deleted from {topic} before they were read")
+    for kind, names in found["blocked"].items():
+        click.echo(f"Blocked {kind}s: {', '.join(names)}")
     if found["pruned_before"]:
         click.echo(f"Pruned before: {found['pruned_before']}")

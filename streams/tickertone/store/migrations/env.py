@@ -1,8 +1,8 @@
-"""Alembic runs this with an open transaction's connection, or with a dialect to write SQL for."""
+"""Alembic runs this with the connection of an open transaction."""
 
 from alembic import context
 
 from tickertone.store.migrations import VERSION_TABLE
 
-context.configure(version_table=VERSION_TABLE, **context.config.attributes)
+context.configure(context.config.attributes["connection"], version_table=VERSION_TABLE)
 context.run_migrations()

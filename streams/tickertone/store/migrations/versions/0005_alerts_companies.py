@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.execute("UPDATE alerts SET direction = -1 WHERE z < 0")
     op.drop_index("alerts_due")
     with op.batch_alter_table("alerts", naming_convention={"pk": "alerts_pkey"}) as alerts:
+        alerts.alter_column("direction", server_default=None)  # So that older workers fail.
         alerts.drop_constraint("alerts_pkey")
         alerts.create_primary_key("alerts_pkey", KEY)
     where = sa.text("delivered_at IS NULL AND expired_at IS NULL")
