@@ -84,6 +84,17 @@ def test_bad_files_are_named_and_the_batch_goes_on(cli):
     assert not Path("tickertone.db").exists()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("written", "held_at"),
+    [("December 31, 9999 11:59 PM", None), ("May 2, 2024 5:00 P.M", "2024-05-02T21:00:00Z")],
+)
+def test_an_odd_time_is_read_or_left_unstated(cli, written, held_at):
+    text = seeking_alpha().replace("May  2, 2024  5:00 PM", written)
+
+    assert results(cli("call", write("call.txt", text), "--json"))[0]["held_at"] == held_at
+
+
 def test_any_scorer_can_replace_a_tone(cli):
     file = write("call.txt", seeking_alpha())
 

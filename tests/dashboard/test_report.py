@@ -15,25 +15,55 @@ def answers_in(path):
 
 
 def test_a_report_shows_the_same_views_with_no_network(archive, cli, open_page):
-    path = Path(cli("report", "--db", archive.url, "--top", 2).stdout.strip()).resolve()
+    path = Path(cli("report", "--db", archive.url, "--tickers", "ACME").stdout.strip()).resolve()
     page, requests = open_page("about:blank", offline=True), []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
 
-    expect(page.locator(".tickers tbody tr")).to_have_count(2)
+    expect(page.locator("footer")).to_contain_text("among those chosen by --tickers")
     page.locator(".tickers a", has_text="ACME").click()
     expect(page.locator("#posts > header")).to_contain_text("31 Mar 2014")
-    page.locator("#spikes a", has_text="12 Mar 2014").click()
+    expect(page.locator(".posts li").first).to_be_visible()
+    page.locator("#spikes a", has_text="12 Mar 2014").first.click()
     expect(page.locator(".posts li", has_text="<i>eve</i>")).to_contain_text(archive.HOSTILE)
-    expect(page.locator("canvas")).to_have_count(4)
-    for choice in "vader", "1h", "All":
-        page.get_by_role("link", name=choice, exact=True).click()
-        expect(page.locator(".controls [aria-current=true]", has_text=choice)).to_be_visible()
-    expect(page.locator(".posts mark", has_text="fraud")).to_be_visible()
-    page.goto(f"{path.as_uri()}#ticker=BOLT")
-    expect(page.locator("main")).to_contain_text("not in the report")
+    expect(page.locator("canvas")).to_have_count(5)
+    for choice in "vader", "1h", "All", "decayed", "news":
+        (option := page.get_by_role("link", name=choice, exact=True)).click()
+        expect(option).to_have_attribute("aria-current", "true")
+    page.get_by_role("button", name="Read on").click()
+    expect(page.locator(".posts")).to_contain_text("The report ends here")
     assert set(requests) == {path.as_uri()}
     assert "secret" not in orjson.dumps(answers_in(path)).decode()  # The erased post.
+
+
+def test_a_report_never_presents_its_selection_as_the_whole(
+    archive, address, cli, open_page, monkeypatch
+):
+    monkeypatch.setattr(report, "BUCKETS", 400)
+    cli("report", "--db", archive.url, "--top", 2, "-o", "two.html")
+    file = Path("two.html").resolve().as_uri()
+    page, live = open_page(file), open_page(address)
+
+    for fragment, part in [
+        ("#scorer=vader", ".tiles"),
+        ("#scorer=vader&sort=posts", ".tickers"),
+        ("#scorer=vader", "footer > span"),
+        ("#ticker=ACME&range=3M", "#spikes:has(tbody)"),
+    ]:
+        live.goto("about:blank")
+        live.goto(address + fragment)
+        page.goto(file + fragment)
+        expect(page.locator(part)).to_have_text(live.locator(part).text_content())
+    for fragment, said in [
+        ("ticker=ACME&resolution=1h&range=All", "are left out of this report"),
+        ("ticker=ACME&resolution=1h&from=2013-05-01&to=2013-05-09", "Adjusted close"),
+        ("ticker=superb acme", "Largest spikes"),
+        ("ticker=bolt", "BOLT is not in this report"),
+        ("ticker=botl", "Did you mean"),
+        ("day=2014-03-12", "a report cannot go back in time"),
+    ]:
+        page.goto(f"{file}#{fragment}")
+        expect(page.locator("main")).to_contain_text(said)
 
 
 def test_named_tickers_are_included_even_if_they_went_quiet(archive, cli):
@@ -55,7 +85,7 @@ def test_a_report_stops_growing(cli, make_pipeline, monkeypatch):
     answers = answers_in(Path("big.html"))
     lists = [each["posts"] for key, each in answers.items() if key.startswith("posts ACME bing 1d")]
     assert len(answers["series ACME bing 1d"]["buckets"]["bucket"]) == 20
-    assert report.SPIKES <= len(lists) <= report.SPIKES + 5
+    assert max(report.SPIKES.values()) <= len(lists) <= 2 * sum(report.SPIKES.values()) + 1
     assert set(map(len, lists)) == {report.POSTS}
 
 

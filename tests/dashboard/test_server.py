@@ -8,9 +8,11 @@ import sys
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.databases import run_sql
 from tests.support.posts import post
+from tickertone.dashboard import server
 
 
 @pytest.fixture
@@ -31,6 +33,62 @@ def test_the_command_serves_on_loopback_until_it_is_interrupted(archive, client)
         finally:
             run.send_signal(signal.SIGINT)
         assert (run.wait(60), "Traceback" in run.stderr.read()) == (0, False)
+
+
+@pytest.fixture
+def started(archive, cli, monkeypatch):
+    """`started(*flags)` gives what the command prints and the token that it would require.
+
+    No port is opened, whatever the flags say.
+    """
+
+    class Listener(socket.socket):
+        def getsockname(self):
+            return self.host, 8050
+
+    def listen(host, port):
+        (listener := Listener()).host = host
+        return listener
+
+    tokens = []
+    monkeypatch.setattr(server, "listen", listen)
+    monkeypatch.setattr(server, "make_app", lambda source, names, token: tokens.append(token))
+    monkeypatch.setattr("aiohttp.web.run_app", lambda *args, **options: None)
+    return lambda *flags: (cli("dashboard", "--db", archive.url, *flags).output, tokens[-1])
+
+
+def test_a_token_is_required_off_loopback_unless_it_is_turned_off(started, monkeypatch):
+    (said, token), (_, another) = (started("--host", "0.0.0.0") for _ in range(2))
+    assert f"/?token={token}\n" in said
+    assert len(token) >= 32 and token != another
+
+    said, token = started("--host", "0.0.0.0", "--no-token")
+    assert token is None and "anyone who can reach" in said
+    assert started()[1] is None and started("--token")[1]
+
+    monkeypatch.setenv("TICKERTONE_DASHBOARD_TOKEN", "chosen-secret")
+    said, token = started()
+    assert token == "chosen-secret" and token not in said
+
+
+def test_nothing_is_answered_without_the_token(archive, serve, client):
+    address = serve(archive.url, token="right")
+
+    def status(path, **headers):
+        return client.get(address + path, headers=headers).status_code
+
+    for path in "", "?token=", "?token=wrong", "?token=é", "api/about", "api/posts", "other":
+        assert status(path) == status(path, Authorization="Bearer wrong") == 401
+    assert status("api/about", Authorization="Bearer right") == 200
+
+
+def test_the_token_leaves_the_address_and_the_link_is_kept(archive, serve, open_page):
+    address = serve(archive.url, token="right")
+
+    page = open_page(f"{address}?token=right#ticker=ACME")
+
+    expect(page.locator(".posts li").first).to_be_visible()
+    assert (page.url, page.evaluate("document.cookie")) == (f"{address}#ticker=ACME", "")
 
 
 def test_a_taken_port_or_a_missing_database_gets_one_line(archive, cli):
@@ -71,6 +129,8 @@ def test_a_bad_question_is_told_why(archive, serve, client):
         ("series?until=99999999999999", 400, "until"),
         ("series?since=-1", 400, "since"),
         ("ticker?ticker=A%00", 400, "ticker"),
+        ("series?channel=radio", 400, "channel"),
+        ("overview?rows=1000000", 400, "rows"),
         ("ticker?tiker=A", 400, "tiker"),
         ("dead_letters", 404, "the views are"),
     ]:

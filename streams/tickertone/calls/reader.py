@@ -18,6 +18,8 @@ LEGAL_FORM = re.compile(r"\b(the|inc|corp|corporation|co|company|plc|ltd|com)\b|
 SYMBOL_IN_NAME = re.compile(r"(?<![^\W_])[A-Z]{1,5}(?:\.[A-Z]{1,2})?(?![^\W_])")
 MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"
 NOT_SYMBOLS = {"CALL", "COPY", "FINAL", "FY", "QA", "HTML", "JSON", "TXT", *MONTHS.split()}
+YEARS = range(1900, 2200)
+"""A date outside these is taken as unstated."""
 
 
 class Reader:
@@ -47,7 +49,7 @@ class Reader:
         qa = _spoken(turns[start:])
         if not any(turn.speaker.role == "executive" for turn in qa):
             raise TickertoneError("no Q&A: no analyst asks a question that is answered")
-        when = draft.when
+        when = draft.when if draft.when and draft.when.year in YEARS else None
         return Transcript(
             title=draft.title,
             ticker=self._ticker(draft.symbol or self._by_name.get(_bare(draft.company)), file),

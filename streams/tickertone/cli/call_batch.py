@@ -10,8 +10,9 @@ import click
 
 from tickertone.cli import options
 from tickertone.cli.faults import Faults
-from tickertone.cli.output import note, progress
+from tickertone.cli.output import note
 from tickertone.errors import TickertoneError
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:

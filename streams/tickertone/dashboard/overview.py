@@ -1,138 +1,118 @@
-"""The views of the whole database: what it holds, how fresh it is, and which tickers stand out."""
+"""The view that ranks tickers by what was unusual in a period."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import polars as pl
 
-from tickertone.dashboard.source import Answer, Query, Source, compact
-from tickertone.pipeline.buckets import DAY
-from tickertone.pipeline.mentions import TIME
+from tickertone.dashboard.about import present
+from tickertone.dashboard.measures import ceil_to, date_only_posts, decayed_at
+from tickertone.dashboard.source import (
+    LAST_MOMENT,
+    ONE_DAY,
+    Answer,
+    Order,
+    Query,
+    Source,
+    compact,
+    shown_name,
+)
 from tickertone.store import Transaction
-from tickertone.store.activity import source_activity
-from tickertone.store.catalog import is_demo, recorded_scorers, recorded_settings
-from tickertone.store.status import feed_state
+from tickertone.store.dashboard import count_authors, last_closes, last_day, read_buckets
 
-ARCHIVED_AFTER = timedelta(days=1)
-SLOTS = 30
-MOST_ROWS = 500
+FEWEST_SLOTS = 30
+"""A sparkline has at least this many buckets, and covers the whole period."""
 
-NEWEST = """
-SELECT bucket, bucket_end FROM sentiment
-WHERE resolution = :resolution AND bucket < :until AND :scorer IN (scorer, '')
-ORDER BY bucket DESC LIMIT 1"""
-RECENT = """
-SELECT ticker, bucket, posts, mean, z, volume_z FROM sentiment
-WHERE scorer = :scorer AND resolution = :resolution AND bucket BETWEEN :first AND :last"""
-CLOSES = """
-SELECT ticker, day, close, day_return FROM sentiment_prices
-WHERE ticker IN :wanted AND scorer = :scorer AND day BETWEEN :first AND :last
-  AND close IS NOT NULL"""
+z, volume_z = pl.col("z"), pl.col("volume_z")
+ORDERS: dict[Order, pl.Expr] = {
+    "z": z.abs(),
+    "volume": volume_z,
+    "posts": pl.col("posts"),
+    "total": pl.col("total"),
+    "change": pl.col("day_return").abs(),
+}
+LEADERS = {"highest": z, "lowest": -z, "volume": volume_z, "total": pl.col("total")}
 
 
-def about(source: Source, query: Query) -> Answer:
-    """`now` is the clock, unless the posts ended long ago: then it is the end of their last day."""
-    clock = datetime.now(UTC)
-    with source.db.read() as tx:
-        newest = _newest(tx, Query(resolution=DAY))
-        archive = newest is not None and newest[1] + ARCHIVED_AFTER < clock
-        return {
-            "generated": is_demo(tx),
-            "scorers": list(recorded_scorers(tx)) if newest else [],
-            "resolutions": recorded_settings(tx).get("resolutions", []),
-            "archive": archive,
-            "clock": clock.timestamp(),
-            "now": (newest[1] if newest and archive else clock).timestamp(),
-            "feeds": [
-                {
-                    "name": name,
-                    "state": feed_state(activity, clock),
-                    **{event: at.timestamp() for event, at in activity.items()},
-                }
-                for name, activity in sorted(source_activity(tx).items())
-            ],
-        }
+def overview(source: Source, query: Query) -> Answer:
+    """Rank the buckets that start from `since` to `until`, or else within the last 24 hours.
 
-
-def tickers(source: Source, query: Query) -> Answer:
-    """Every ticker and its name, for the search box."""
-    with source.db.read() as tx:
-        found = tx.query("SELECT DISTINCT ticker FROM series", {"ticker": pl.String})
-    symbols = source.narrow(found)["ticker"].sort().to_list()
-    return {"tickers": list(zip(symbols, source.names(symbols), strict=True))}
-
-
-def overview(source: Source, query: Query, most: int = MOST_ROWS) -> Answer:
-    """The tickers of the last `SLOTS` buckets, counted back from the newest that has a post."""
-    measures = dict.fromkeys(["mean", "z", "volume_z"], pl.Float64)
-    with source.db.read() as tx:
-        if (newest := _newest(tx, query)) is None:
-            return {"rows": []}
-        last, step = newest[0], newest[1] - newest[0]
-        first = last - (SLOTS - 1) * step
-        recent = tx.query(
-            RECENT,
-            {"ticker": pl.String, "bucket": TIME, "posts": pl.Int64, **measures},
-            scorer=query.scorer,
-            resolution=query.resolution,
-            first=first,
-            last=last,
-        )
-    rows = _ranked(source.narrow(recent), first, step)
-    shown = rows.head(most)
-    shown = shown.hstack([pl.Series("name", source.names(shown["ticker"].to_list()), pl.String)])
-    closes = _closes(source, shown.select("ticker"), query.scorer, last)
-    return {
-        "bucket": last.timestamp(),
-        "step": step.total_seconds(),
-        "slots": SLOTS,
-        "tickers": rows.height,
-        "posts": rows["total"].sum(),
-        "rows": compact(shown.join(closes, "ticker", "left", maintain_order="left")).to_dicts(),
-    }
-
-
-def _newest(tx: Transaction, query: Query) -> tuple[datetime, datetime] | None:
-    until = datetime.fromtimestamp(query.until, UTC)
-    found = tx.query(
-        NEWEST,
-        {"bucket": TIME, "bucket_end": TIME},
-        resolution=query.resolution,
-        scorer=query.scorer,
-        until=until,
-    )
-    return next(found.iter_rows(), None)
-
-
-def _ranked(recent: pl.DataFrame, first: datetime, step: timedelta) -> pl.DataFrame:
-    """A row per ticker, taking in turn from the top of z, of volume z and of posts.
-
-    A z is `current` in the newest bucket or the one before, since the newest may have just opened.
+    A ticker's row is its strongest bucket by the measure in `sort`.
     """
-    slot = (pl.col("bucket") - first).dt.total_seconds() // int(step.total_seconds())
-    rows = (
-        recent.sort("bucket")
-        .with_columns(slot=slot)
+    step, series = query.step, (query.scorer, query.channel, query.resolution)
+    with source.read() as tx:
+        until = query.until
+        if until == LAST_MOMENT:
+            until = ceil_to(present(tx, datetime.now(UTC)), step)
+        since = max(query.since, until - ONE_DAY)
+        slots = max(FEWEST_SLOTS, (until - since) // step)
+
+        buckets = read_buckets(tx, source.wanted, *series, since, until)
+        buckets = buckets.with_columns(total=pl.sum("posts").over("ticker"))
+        answer: Answer = {
+            "since": since.timestamp(),
+            "until": until.timestamp(),
+            "slots": slots,
+            "tickers": buckets["ticker"].n_unique(),
+            "posts": buckets["posts"].sum(),
+            "date_only": date_only_posts(tx, source.wanted, query, since, until),
+        }
+        if buckets.is_empty():
+            before = last_day(tx, since - ONE_DAY + step, query.scorer, query.channel)
+            return answer | {"rows": [], "day_before": before and before.timestamp()}
+        rows = _top_rows(tx, query, buckets, since, until)
+        rows = _with_details(tx, query, rows, until, slots)
+    return answer | {"rows": _named(source, rows), "leaders": _leaders(source, buckets)}
+
+
+def _ranked(buckets: pl.DataFrame, measure: pl.Expr) -> pl.DataFrame:
+    order = [measure, z.abs(), pl.col("posts"), pl.col("bucket"), pl.col("ticker")]
+    return buckets.sort(order, descending=[True] * 4 + [False], nulls_last=True)
+
+
+def _top_rows(
+    tx: Transaction, query: Query, buckets: pl.DataFrame, since: datetime, until: datetime
+) -> pl.DataFrame:
+    """Only an order by price change needs the closes of the tickers that are not shown."""
+
+    def priced(rows: pl.DataFrame) -> pl.DataFrame:
+        closes = last_closes(tx, rows["ticker"].unique().to_list(), query.scorer, since, until)
+        return rows.join(closes, "ticker", "left", maintain_order="left")
+
+    def top(rows: pl.DataFrame) -> pl.DataFrame:
+        ranked = _ranked(rows, ORDERS[query.sort])
+        return ranked.unique("ticker", keep="first", maintain_order=True).head(query.rows)
+
+    return top(priced(buckets)) if query.sort == "change" else priced(top(buckets))
+
+
+def _with_details(
+    tx: Transaction, query: Query, rows: pl.DataFrame, until: datetime, slots: int
+) -> pl.DataFrame:
+    """Add each row's sparklines, its authors and its decayed score."""
+    tickers, first = rows["ticker"].to_list(), until - slots * query.step
+    slot = (pl.col("bucket") - first).dt.total_seconds() // int(query.step.total_seconds())
+    earlier = read_buckets(tx, tickers, query.scorer, query.channel, query.resolution, first, until)
+    details = [
+        earlier.sort("bucket")
         .group_by("ticker")
-        .agg(
-            pl.col("bucket", "posts", "mean", "z", "volume_z").last(),
-            current=pl.col("slot").last() >= SLOTS - 2,
-            total=pl.sum("posts"),
-            slots="slot",
-            z_history=pl.col("z").round(1),
-            posts_history="posts",
-        )
-    )
-    unusual = (pl.when("current").then(each) for each in (pl.col("z").abs(), pl.col("volume_z")))
-    place = pl.min_horizontal(
-        each.rank("max", descending=True) for each in (*unusual, pl.col("total"))
-    )
-    return rows.sort(place, -pl.col("total"), "ticker")
+        .agg(slots=slot, z_history=z.round(2), posts_history="posts"),
+        count_authors(tx, rows, query.step, query.scorer, query.channel),
+        decayed_at(tx, tickers, query, pl.Series([until])).drop("end"),
+    ]
+    for each in details:
+        rows = rows.join(each, "ticker", "left", maintain_order="left")
+    return rows.with_columns(slot=slot).drop("positive", "negative")
 
 
-def _closes(source: Source, wanted: pl.DataFrame, scorer: str, last: datetime) -> pl.DataFrame:
-    """Each ticker's last close, if it had one within a week."""
-    columns = {"ticker": pl.String, "day": pl.Date, "close": pl.Float64, "day_return": pl.Float64}
-    days = {"first": last.date() - timedelta(days=7), "last": last.date()}
-    with source.db.read() as tx:
-        closes = tx.query(CLOSES, columns, wanted=wanted, scorer=scorer, **days)
-    return closes.sort("day").unique("ticker", keep="last")
+def _leaders(source: Source, buckets: pl.DataFrame) -> Answer:
+    """Find the top bucket of all under each measure, where that is above 0."""
+    tops = [
+        _ranked(buckets.filter(measure > 0), measure).head(1).with_columns(leader=pl.lit(name))
+        for name, measure in LEADERS.items()
+    ]
+    return {row.pop("leader"): row for row in _named(source, pl.concat(tops))}
+
+
+def _named(source: Source, rows: pl.DataFrame) -> list[Answer]:
+    names = map(shown_name, source.companies(rows["ticker"].to_list()))
+    return compact(rows).with_columns(name=pl.Series(names, dtype=pl.String)).to_dicts()

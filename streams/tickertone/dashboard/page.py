@@ -10,7 +10,10 @@ from tickertone.dashboard.source import Answer
 
 STYLES = ["vendor/uplot-1.6.32.min.css", "page.css"]
 LIBRARIES = ["uplot-1.6.32", "preact-10.29.8", "preact-hooks-10.29.8", "htm-3.1.1"]
-SCRIPTS = ["format", "state", "controls", "charts", "overview", "posts", "panels", "ticker", "app"]
+SCRIPTS = [
+    *["format", "state", "controls", "selection", "search", "overview"],
+    *["range", "plots", "charts", "posts", "panels", "ticker", "app"],
+]
 """They are joined into one module, and so share a scope."""
 
 ICON = (

@@ -2,37 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import polars as pl
 
+from tickertone.dashboard.measures import decayed_at
 from tickertone.dashboard.source import Answer, Query, Source, compact
-from tickertone.ingest.late_scores import tagged
-from tickertone.pipeline.mentions import TIME
+from tickertone.pipeline.scoring import tagged
 from tickertone.store import Transaction
-from tickertone.store.transaction import Columns
+from tickertone.store.dashboard import count_authors
+from tickertone.store.dashboard_ticker import strongest_posts
 
 MOST_POSTS = 60
 MOST_WORDS = 14
-EXCERPT = 700
-
-END = """
-SELECT bucket_end FROM sentiment
-WHERE ticker = :ticker AND scorer = :scorer AND resolution = :resolution AND bucket = :bucket"""
-STRONGEST = """
-SELECT posted_at, source, COALESCE(handle, author), author_followers, text, score FROM mentions
-WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND score IS NOT NULL
-  AND posted_at >= :start AND posted_at < :end AND (:whole_day OR NOT date_only)
-ORDER BY abs(score) DESC, COALESCE(author_followers, 0) DESC, posted_at, fingerprint
-LIMIT :most"""
-POST: Columns = {
-    "posted_at": TIME,
-    "source": pl.String,
-    "author": pl.String,
-    "followers": pl.Int64,
-    "text": pl.String,
-    "score": pl.Float64,
-}
 
 Words = list[tuple[str, float]]
 
@@ -42,50 +24,42 @@ def posts(source: Source, query: Query) -> Answer:
 
 
 def posts_of_buckets(
-    source: Source, query: Query, buckets: Sequence[int], most: int = MOST_POSTS
+    source: Source, query: Query, buckets: Sequence[datetime], most: int = MOST_POSTS
 ) -> list[Answer]:
     """For each bucket, its strongest posts. `words` is null where the scorer cannot be asked."""
-    with source.db.read() as tx:
-        found = [_strongest(tx, query, bucket, most) for bucket in buckets]
-    together = pl.concat([pl.DataFrame(schema=POST), *found])
-    words = _words(source, query, together.drop_nulls("text"))
+    names = query.ticker, query.scorer, query.channel
+    with source.read() as tx:
+        found = [strongest_posts(tx, *names, bucket, query.step, most) for bucket in buckets]
+        answers = [_figures(tx, query, bucket) for bucket in buckets]
+    words = _words(source, query, pl.concat(found).drop_nulls("text"))
     each_posts_words = iter(words or [])
-    answers = []
-    for rows in found:
-        text = pl.col("text")
-        excerpt = pl.when(text.str.len_chars() > EXCERPT).then(text.str.head(EXCERPT) + "…")
-        listed = compact(rows).with_columns(excerpt.otherwise(text)).to_dicts()
+    for answer, rows in zip(answers, found, strict=True):
+        listed = compact(rows.drop("tickers")).to_dicts()
         for post in listed:
             post["words"] = [] if post["text"] is None else next(each_posts_words, [])
-        answers.append({"posts": listed, "words": None if words is None else _commonest(listed)})
+        answer |= {"posts": listed, "words": None if words is None else _commonest(listed)}
     return answers
 
 
-def _strongest(tx: Transaction, query: Query, bucket: int, most: int) -> pl.DataFrame:
-    start = datetime.fromtimestamp(bucket, UTC)
-    names = {"ticker": query.ticker, "scorer": query.scorer}
-    ends = tx.query(END, {"end": TIME}, **names, resolution=query.resolution, bucket=start)
-    end = next(iter(ends["end"]), start)
-    return tx.query(
-        STRONGEST,
-        POST,
-        **names,
-        day=start.date(),
-        start=start,
-        end=end,
-        whole_day=end - start == timedelta(days=1),
-        most=most,
-    )
+def _figures(tx: Transaction, query: Query, bucket: datetime) -> Answer:
+    """Return the bucket's number of authors, and the decayed score at its end."""
+    key = pl.DataFrame({"ticker": [query.ticker], "bucket": [bucket]})
+    authors = count_authors(tx, key, query.step, query.scorer, query.channel)
+    net = decayed_at(tx, [query.ticker], query, pl.Series([bucket + query.step]))
+    figures = compact(net.join(authors, "ticker", "left").select("net", "authors"))
+    # Pruned mentions leave their buckets behind, but nothing to work either figure out from.
+    return figures.row(0, named=True) if authors.height else {}
 
 
 def _words(source: Source, query: Query, rows: pl.DataFrame) -> list[Words] | None:
-    """Each post's heaviest words. Only a scorer with stored posts is ever looked for."""
+    """Find each post's heaviest words. Only a scorer with stored posts is ever loaded."""
     if rows.is_empty():
         return []
     if (scorer := source.explainer(query.scorer)) is None:
         return None
     target = pl.lit(query.ticker)
-    batch = tagged(rows, source.watchlist).select("text", "tagged", target=target, tag=target)
+    mentions = tagged(rows.with_columns(ticker=target), source.watchlist())
+    batch = mentions.select("text", "tagged", target=target, tag=target)
     return list(map(_heaviest, scorer.explain(batch)))
 
 
@@ -96,7 +70,7 @@ def _heaviest(words: Words) -> Words:
 
 
 def _commonest(posts: list[Answer]) -> list[tuple[str, bool, int]]:
-    """Each word, whether it counted as positive, and in how many posts."""
+    """List each word, whether it counted as positive, and in how many posts."""
     counts = Counter(
         each
         for post in posts

@@ -1,24 +1,32 @@
-"""The dashboard as one file: the page, with a bounded set of its views already answered."""
+"""The dashboard as one file: the page, with a bounded set of its views already answered.
+
+The overviews and the search box cover the whole database. Only the tickers' pages are a selection.
+"""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import product, zip_longest
 from pathlib import Path
 
 import polars as pl
 from click import open_file
+from msgspec.structs import replace
 
-from tickertone.dashboard.overview import about, overview, tickers
+from tickertone.dashboard.about import about, outages, tickers
+from tickertone.dashboard.overview import ORDERS, overview
 from tickertone.dashboard.page import render_page
 from tickertone.dashboard.posts import posts_of_buckets
 from tickertone.dashboard.source import Answer, Query, Source
-from tickertone.dashboard.ticker import BUCKET, lead_lag, series, ticker
+from tickertone.dashboard.ticker import decayed, lead_lag, prices, series, ticker
 from tickertone.errors import TickertoneError
-from tickertone.pipeline.buckets import DAY
 from tickertone.settings import Settings
 from tickertone.store import open_database
 
 BUCKETS = 2000
-SPIKES = 8
 POSTS = 12
+TEXT = 2000
+SPIKES = {7: 2, 31: 1, 92: 1, 183: 3, 366: 1, 100_000: 3}
+"""How many of the largest spikes of each kind come with their posts, in the last so many days."""
 
 Keyed = tuple[str, Answer]
 """An answer, under the key that the page makes from its question."""
@@ -30,50 +38,92 @@ def write_report(settings: Settings, path: Path, top: int) -> list[str]:
         if not db.is_postgres and path.resolve() == Path(db.name).resolve():
             raise TickertoneError(f"{path} is the database itself")
         source = Source(db, settings)
-        facts = about(source, Query())
-        source.wanted = _choose(source, facts["scorers"], top)
-        if not source.wanted:
+        facts, directory = about(source, Query()), tickers(source, Query())
+        if not (facts["scorers"] and directory["tickers"]):
             wanted = " for those tickers" if settings.tickers else ": replay some posts first"
             raise TickertoneError(f"{db.name} holds no sentiment{wanted}")
-        answers = {"about": facts, "tickers": tickers(source, Query())}
-        for scorer in facts["scorers"]:
-            for resolution in facts["resolutions"]:
-                query = Query(scorer=scorer, resolution=resolution)
-                answers[f"overview {scorer} {resolution}"] = overview(source, query)
-            for symbol in source.wanted:
-                answers.update(_ticker_views(source, symbol, scorer, facts))
+        channels = ["", *facts["channels"]] if len(facts["channels"]) > 1 else [""]
+        selections = [
+            Query("", *each) for each in product(facts["scorers"], facts["resolutions"], channels)
+        ]
+        pages = {
+            replace(query, sort=order): overview(source, replace(query, sort=order))
+            for query, order in product(selections, ORDERS)
+        }
+        included = _choose(pages, [each[0] for each in directory["tickers"]])[:top]
+
+        answers = {"about": facts | {"included": included}, "tickers": directory}
+        answers |= {_key("overview", query, query.sort): page for query, page in pages.items()}
+        for query in selections[: len(channels)]:
+            answers[f"outages {query.channel}".strip()] = outages(source, query)
+        for symbol in included:
+            answers |= _ticker_views(source, symbol, selections, pages)
     with open_file(path, "wb") as out:
         out.write(render_page(answers)[0].encode())
-    return source.wanted
+    return included
 
 
-def _choose(source: Source, scorers: list[str], top: int) -> list[str]:
-    """The overview's first rows, and then tickers that have gone quiet."""
-    pages = (overview(source, Query(scorer=each, resolution=DAY), top) for each in scorers)
-    recent = [row["ticker"] for page in pages for row in page["rows"]]
-    others = [symbol for symbol, _ in tickers(source, Query())["tickers"]] if scorers else []
-    return list(dict.fromkeys(recent + others))[:top]
+def _key(view: str, query: Query, *more: object) -> str:
+    parts = view, query.ticker, query.scorer, query.resolution, query.channel, *more
+    return " ".join(str(part) for part in parts if part != "")
 
 
-def _ticker_views(source: Source, symbol: str, scorer: str, facts: Answer) -> Iterator[Keyed]:
-    profile = ticker(source, Query(symbol, scorer))
-    yield f"ticker {symbol} {scorer}", profile
-    if profile["first"] is None:
+def _choose(pages: dict[Query, Answer], stored: list[str]) -> list[str]:
+    """Take every scorer's leaders, then its rows in turn, and then tickers that have gone quiet."""
+    daily_first = [page for query, page in reversed(pages.items()) if not query.channel]
+    leaders = [row for page in daily_first for row in page.get("leaders", {}).values()]
+    rows = [row for rank in zip_longest(*(page["rows"] for page in daily_first)) for row in rank]
+    return list(dict.fromkeys([row["ticker"] for row in leaders + rows if row] + stored))
+
+
+def _ticker_views(
+    source: Source, symbol: str, selections: list[Query], pages: dict[Query, Answer]
+) -> Iterator[Keyed]:
+    yield f"prices {symbol}", prices(source, Query(symbol))
+    for scorer in dict.fromkeys(query.scorer for query in selections):
+        profile = ticker(source, Query(symbol, scorer))
+        yield f"ticker {symbol} {scorer}", profile
+        if profile["first"] is None:
+            continue
+        yield f"lead_lag {symbol} {scorer}", lead_lag(source, Query(symbol, scorer))
+        for selection in (each for each in selections if each.scorer == scorer):
+            overviews = [pages[replace(selection, sort=order)] for order in ORDERS]
+            since, until = _moment(profile["first"]), _moment(overviews[0]["until"])
+            query = replace(selection, ticker=symbol, since=since, until=until)
+            yield from _series_views(source, query, overviews)
+
+
+def _series_views(source: Source, query: Query, overviews: list[Answer]) -> Iterator[Keyed]:
+    """A series comes with the posts of its spikes, and of the buckets that overviews link to."""
+    answer = series(source, query, BUCKETS)
+    yield _key("series", query), answer
+    yield _key("decayed", query), decayed(source, query, BUCKETS)
+    if not answer["buckets"]["bucket"]:
         return
-    yield f"lead_lag {symbol} {scorer}", lead_lag(source, Query(symbol, scorer))
-    for resolution in facts["resolutions"]:
-        key = f"{symbol} {scorer} {resolution}"
-        query = Query(symbol, scorer, resolution, since=profile["first"])
-        answer = series(source, query, BUCKETS)
-        yield f"series {key}", answer
-        spikes = _spikes(pl.DataFrame(answer["buckets"], {**BUCKET, "bucket": pl.Int64}))
-        found = posts_of_buckets(source, query, spikes, POSTS)
-        for bucket, posts in zip(spikes, found, strict=True):
-            yield f"posts {key} {bucket}", posts
+    linked = {
+        row["bucket"]
+        for page in overviews
+        for row in [*page["rows"], *page.get("leaders", {}).values()]
+        if row["ticker"] == query.ticker
+    }
+    buckets = sorted(linked | _spikes(pl.DataFrame(answer["buckets"]), query.until))
+    found = posts_of_buckets(source, query, list(map(_moment, buckets)), POSTS)
+    for bucket, posts in zip(buckets, found, strict=True):
+        for post in posts["posts"]:
+            if len(post["text"] or "") > TEXT:
+                post |= {"text": post["text"][:TEXT], "cut": True}
+        yield _key("posts", query, bucket), posts
 
 
-def _spikes(buckets: pl.DataFrame) -> list[int]:
-    """The strongest buckets of all, the strongest of the last hundred, and the newest."""
-    strength = [pl.max_horizontal(pl.col("z").abs(), "volume_z", 0), pl.col("posts")]
-    of_all, of_late = buckets.top_k(SPIKES, by=strength), buckets.tail(100).top_k(4, by=strength)
-    return sorted(set(pl.concat([of_all, of_late, buckets.tail(1)])["bucket"]))
+def _spikes(buckets: pl.DataFrame, until: datetime) -> set[int]:
+    """Find the buckets that each of the page's ranges lists first."""
+    spikes: set[int] = set()
+    for size in pl.col("z").abs(), pl.col("volume_z").cast(pl.Float64):
+        ranked = buckets.sort(size, "posts", "bucket", descending=True, nulls_last=True)["bucket"]
+        for days, most in SPIKES.items():
+            spikes.update(ranked.filter(ranked >= until.timestamp() - days * 86_400).head(most))
+    return spikes
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -37,7 +37,7 @@ def read_header(lines: list[str]) -> Draft:
 
 def _moment(when: re.Match[str]) -> datetime | date | None:
     try:
-        moment = parser.parse(f"{when['day']} {when['time'] or ''}")
+        moment = parser.parse(f"{when['day']} {(when['time'] or '').replace('.', '')}")
     except parser.ParserError:
         return None
     if not when["zone"]:

@@ -11,8 +11,9 @@ import click
 from tickertone.calls.recommendations.classifiers import CLASSIFIERS, FEATURE_SETS
 from tickertone.calls.recommendations.grades import CLASSES, rank_of
 from tickertone.cli import call_batch, options
-from tickertone.cli.output import note, print_json, print_table, progress
+from tickertone.cli.output import note, print_json, print_table
 from tickertone.errors import TickertoneError
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from tickertone.cli import options
-from tickertone.cli.output import note, progress
+from tickertone.cli.output import note
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 

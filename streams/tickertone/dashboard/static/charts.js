@@ -1,191 +1,102 @@
-// The canvas charts. A bucket is a bar, so one with no posts is a gap and never a zero.
+// A ticker's charts: price, sentiment and volume on one time axis, each with its readout.
 
-const AXIS_WIDTH = 58;
-const PRICE_ROOM = { min: { pad: 0.1 }, max: { pad: 0.1 } };
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+const MEASURES = {
+  z: { title: "Sentiment z", column: "z" },
+  mean: { title: "Mean score", column: "mean" },
+  decayed: { title: "Decayed score", column: "net" },
+};
 
-function axis(options) {
-  const font = `11px ${getComputedStyle(document.body).fontFamily}`;
-  const grid = { stroke: colour("grid"), width: 1 };
-  return { font, grid, stroke: colour("muted"), ticks: { show: false }, ...options };
+function NoPrices({ profile: { ticker, first_price, last_price }, asOf }) {
+  const known = first_price != null && !asOf;
+  return html`
+    <${Notice}>
+      ${first_price == null ? `No prices for ${ticker}.` : "No prices for these days."}${" "}
+      ${known && `Those stored run from ${periodName(first_price, last_price + DAY)}. `}
+      Add them with <code>tickertone prices fetch --tickers ${ticker}</code> or${" "}
+      <code>tickertone prices import</code>.
+    <//>`;
 }
 
-// `draw()` gives uPlot's options and data, and is called again when `inputs` change.
-function Plot({ draw, inputs, label }) {
-  const box = useRef();
-  useLayoutEffect(() => {
-    const size = () => ({ width: box.current.clientWidth, height: box.current.clientHeight });
-    const [options, data] = draw();
-    const plot = new uPlot({ ...size(), legend: { show: false }, ...options }, data, box.current);
-    const observer = new ResizeObserver(() => plot.setSize(size()));
-    observer.observe(box.current);
-    return () => {
-      observer.disconnect();
-      plot.destroy();
-    };
-  }, [document.documentElement.dataset.theme, ...inputs]);
-  return html`<div class="plot" ref=${box} role="img" aria-label=${label} />`;
+function PriceReadout({ prices, bucket }) {
+  const quote = prices.find((each) => isoDay(each.at) === isoDay(bucket));
+  if (quote?.adj_close == null) return html`<span>no close on this day</span>`;
+  const traded = price(quote.close);
+  return html`
+    <b>${price(quote.adj_close)}</b><${Signed} value=${quote.day_return} format=${percent} />
+    ${traded !== price(quote.adj_close) && html`<span class="medium">quoted at ${traded}</span>`}`;
 }
 
-const timeTicks = (plot, ticks, _axis, _space, step) =>
-  ticks.map((time) => {
-    if (plot.valToPos(time, "x") < 12) return ""; // It would be cut off.
-    if (time % DAY) return clockTime(time);
-    return step < 28 * DAY ? dayMonth(time) : `${month(time)} ${iso(time).slice(0, 4)}`;
-  });
-
-// Options for one of the panes that share a time axis. `on` has `hover`, `pick` and `zoom`.
-function timePane({ since, until, on }, { series, range, format, labelled, decorate }) {
-  const timeAt = (plot, left) => plot.posToVal(left, "x");
-  const reach = (plot) => timeAt(plot, 5) - timeAt(plot, 0);
-  const listen = (plot) => {
-    plot.over.addEventListener("click", ({ clientX }) => {
-      const left = clientX - plot.over.getBoundingClientRect().left;
-      on.pick(timeAt(plot, left), reach(plot));
-    });
+// Arrow keys step through the buckets, and + and − zoom.
+function keyChanges(key, view) {
+  const { buckets } = view;
+  const steps = {
+    ArrowLeft: () => neighbour(view, -1),
+    ArrowRight: () => neighbour(view, 1),
+    Home: () => toBucket(buckets[0]),
+    End: () => toBucket(buckets.at(-1)),
+    "+": () => zoomed(view, 1 / 3),
+    "=": () => zoomed(view, 1 / 3),
+    "-": () => zoomed(view, 3),
   };
-  const hover = (plot) =>
-    on.hover(plot.cursor.left < 0 ? null : timeAt(plot, plot.cursor.left), reach(plot));
-  const zoom = (plot) => {
-    const { left, width } = plot.select;
-    if (width > 0) on.zoom(timeAt(plot, left), timeAt(plot, left + width));
-  };
-  return {
-    tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
-    padding: [8, 0, labelled ? 0 : 8, 14],
-    cursor: {
-      y: false,
-      points: { show: false },
-      sync: { key: "time", setSeries: false },
-      drag: { setScale: false, dist: 8 },
-    },
-    scales: { x: { range: [since, until] }, y: { range } },
-    axes: [
-      axis({ values: labelled ? timeTicks : () => [], size: labelled ? 28 : 0, space: 76 }),
-      axis({ side: 1, size: AXIS_WIDTH, space: 26, values: (_, ticks) => ticks.map(format) }),
-    ],
-    series: [{}, series],
-    hooks: { ready: [listen], setCursor: [hover], setSelect: [zoom], drawAxes: [decorate] },
-  };
+  return steps[key]?.();
 }
 
-function rule(plot, from, to, stroke) {
-  const { ctx } = plot;
-  ctx.save();
-  Object.assign(ctx, { strokeStyle: stroke, lineWidth: devicePixelRatio });
-  ctx.setLineDash([4 * devicePixelRatio, 4 * devicePixelRatio]);
-  ctx.beginPath();
-  ctx.moveTo(...from);
-  ctx.lineTo(...to);
-  ctx.stroke();
-  ctx.restore();
-}
-
-function shadeChosen(plot, { chosen, step }) {
-  if (!chosen) return;
-  const [start, end] = [chosen, chosen + step].map((time) => plot.valToPos(time, "x", true));
-  const width = Math.max(end - start, 7 * devicePixelRatio);
-  plot.ctx.save();
-  plot.ctx.fillStyle = colour("chosen");
-  plot.ctx.fillRect((start + end - width) / 2, 0, width, plot.bbox.top + plot.bbox.height + 8);
-  plot.ctx.restore();
-}
-
-// uPlot sizes bars by the closest two, so an empty point goes one step before the first.
-function bars({ buckets, step, since }, name, colourOf) {
-  const middles = buckets.map((row) => row.bucket + step / 2);
-  const palette = {};
-  const fills = buckets.map(colourOf).map((name) => (palette[name] ??= colour(name)));
-  const values = () => [null, ...fills];
-  const paths = uPlot.paths.bars({ size: [0.78, 40, 1], disp: { fill: { unit: 3, values } } });
-  const data = [
-    [(middles[0] ?? since) - step, ...middles],
-    [null, ...buckets.map((row) => row[name])],
-  ];
-  return [{ paths, width: 0, points: { show: false } }, data];
-}
-
-function pricePane(view) {
-  const { prices, calls, since, until } = view;
-  const isolated = (plot) =>
-    plot.data[1].flatMap((close, at, all) =>
-      close != null && (all.length < 25 || (all[at - 1] ?? all[at + 1]) == null) ? [at] : [],
-    );
-  const series = {
-    stroke: colour("price"),
-    fill: colour("price-fill"),
-    width: 1.5,
-    points: { show: false, filter: isolated, size: 5, fill: colour("price") },
+// `view` is what the plots draw, and they are drawn again only when it changes.
+function Charts({ view, profile, measure, pricesLoaded, asOf }) {
+  const { since, until, step, buckets, channels, decayed, prices, outages, chosen } = view;
+  const [hovered, hover] = useState(null);
+  const on = {
+    hover,
+    pick: (bucket) => choose(Math.max(since, Math.min(bucket, until - step))),
+    zoom: (start, end) => go(toRange(floorTo(start, step), ceilTo(end, step), view)),
   };
-  const decorate = (plot) => {
-    shadeChosen(plot, view);
-    for (const time of calls.filter((time) => time >= since && time < until)) {
-      const x = plot.valToPos(time, "x", true);
-      rule(plot, [x, 0], [x, plot.bbox.top + plot.bbox.height], colour("warn"));
-    }
+  const onKeyDown = (event) => {
+    const changes = keyChanges(event.key, view);
+    if (!changes || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    hover(null);
+    amend(changes);
   };
-  const range = (_, low, high) => (low == null ? [0, 1] : uPlot.rangeNum(low, high, PRICE_ROOM));
-  const data = [prices.map((row) => row.at), prices.map((row) => row.close)];
-  return [timePane(view, { series, range, format: price, decorate }), data];
-}
+  const bucket = (hovered >= since && hovered < until ? hovered : null) ?? chosen ?? until - step;
+  const find = (rows) => rows.find((row) => row.bucket === bucket);
+  const pane = (name, title, readout, draw) => html`
+    <div class="pane ${name}" key=${name}>
+      <header><h2>${title}</h2>${readout}</header>
+      <${Plot} draw=${() => draw({ ...view, on })} inputs=${[view, measure]}
+        label="${title} of ${profile.ticker}" />
+    </div>`;
 
-// `name` is z or mean.
-function tonePane(view, name) {
-  const faint = (row) => (name === "z" && Math.abs(row.z) <= SPIKE ? "-faint" : "");
-  const [series, data] = bars(view, name, (row) => (row[name] < 0 ? "down" : "up") + faint(row));
-  const range = (_, low, high) => {
-    const most = 1.08 * Math.max(-low, high, name === "z" ? SPIKE + 1 : 1);
-    return [-most, most];
+  const { title, column } = MEASURES[measure];
+  const scores = { rows: measure === "decayed" ? decayed : buckets, outages };
+  const [row, own] = [find(buckets), measure === "mean" ? "mean" : "z"];
+  const absent = outages.some(overlaps(bucket, bucket + step)) ? "outage" : "no posts";
+  const news = channels.find((each) => each.name === "news")?.rows;
+  const channelPane = (channel) => {
+    const part = find(channel.rows);
+    const readout = html`
+      <b><${Signed} value=${part?.[own]} /></b><span>${plural(part?.posts ?? 0, "post")}</span>`;
+    const draw = (view) => scorePlot(view, channel, own);
+    return pane(`channel ${channel.name}`, `${capitalised(channel.name)} ${own}`, readout, draw);
   };
-  const decorate = (plot) => {
-    shadeChosen(plot, view);
-    for (const level of name === "z" ? [-SPIKE, SPIKE] : []) {
-      const y = plot.valToPos(level, "y", true);
-      rule(plot, [plot.bbox.left, y], [plot.bbox.left + plot.bbox.width, y], colour("rule"));
-    }
-  };
-  return [timePane(view, { series, range, format: weight, decorate }), data];
-}
-
-function volumePane(view) {
-  const [series, data] = bars(view, "posts", (row) => (row.volume_z > SPIKE ? "accent" : "volume"));
-  const range = (_, low, high) => [0, Math.max(4, 1.05 * high)];
-  const format = (posts) => (posts % 1 ? "" : brief(posts));
-  const decorate = (plot) => shadeChosen(plot, view);
-  return [timePane(view, { series, range, format, labelled: true, decorate }), data];
-}
-
-// Each lag's r as a bar, with its interval as a whisker.
-function lagPlot(lags) {
-  const most = 1.1 * Math.max(...lags.map(({ low, high }) => Math.max(-low, high)));
-  const values = () => lags.map((row) => colour(row.significant ? "accent" : "volume"));
-  const whiskers = (plot) => {
-    const { ctx } = plot;
-    const pixel = devicePixelRatio;
-    ctx.save();
-    ctx.fillStyle = colour("text");
-    for (const { lag, low, high } of lags) {
-      const x = Math.round(plot.valToPos(lag, "x", true));
-      const [top, bottom] = [high, low].map((r) => Math.round(plot.valToPos(r, "y", true)));
-      ctx.fillRect(x, top, pixel, bottom - top);
-      for (const y of [top, bottom]) ctx.fillRect(x - 3 * pixel, y, 7 * pixel, pixel);
-    }
-    ctx.restore();
-  };
-  const labels = (_, ticks) => ticks.map(weight);
-  const paths = uPlot.paths.bars({ size: [0.6, 36], disp: { fill: { unit: 3, values } } });
-  const options = {
-    cursor: { show: false },
-    scales: {
-      x: { time: false, range: [lags[0].lag - 0.6, lags.at(-1).lag + 0.6] },
-      y: { range: [-most, most] },
-    },
-    axes: [
-      axis({ incrs: [1], space: 10, size: 26, values: labels, grid: { show: false } }),
-      axis({ side: 1, size: 44, values: labels }),
-    ],
-    series: [{}, { paths, width: 0, points: { show: false } }],
-    hooks: { draw: [whiskers] },
-  };
-  return [options, [lags.map((row) => row.lag), lags.map((row) => row.r)]];
+  const priced = prices.some((each) => each.adj_close != null);
+  return html`
+    <div class="readout">
+      <time>${bucketName(bucket, step)} UTC</time>
+      <${Choice} label="Measure" options=${Object.keys(MEASURES)} chosen=${measure}
+        change=${(measure) => ({ measure })} />
+    </div>
+    ${pricesLoaded && !priced && html`<${NoPrices} profile=${profile} asOf=${asOf} />`}
+    <div class="panes" tabindex="0" role="group" onKeyDown=${onKeyDown}
+      aria-label="Charts. Arrow keys choose a bucket, and plus and minus zoom.">
+      ${(pricesLoaded ? priced : profile.first_price != null) &&
+        pane("prices", "Adjusted close", PriceReadout({ prices, bucket }), pricePlot)}
+      ${pane("tone", title, html`<b><${Signed} value=${find(scores.rows)?.[column]} /></b>`,
+        (view) => scorePlot(view, scores, column))}
+      ${channels.map(channelPane)}
+      ${pane("volume", "Posts",
+        row
+          ? html`<b>${count(row.posts)}</b><span>volume z ${signed(row.volume_z)}</span>`
+          : html`<span>${view.loaded && absent}</span>`,
+        (view) => volumePlot(view, news))}
+    </div>`;
 }

@@ -1,173 +1,184 @@
-// The first page: which tickers stand out in the newest bucket.
+// The first page: what was unusual over the last 24 hours, or on a chosen day.
 
 const PAGE_ROWS = 40;
+const MOST_ROWS = 1000;
+const ORDERS = ["z", "volume", "posts", "total", "change"];
 
-// A z from an older bucket ranks below every current one.
-const ifCurrent = (row, value) => (row.current && value != null ? value : -Infinity);
-const ORDERS = {
-  z: (row) => ifCurrent(row, row.z == null ? null : Math.abs(row.z)),
-  volume: (row) => ifCurrent(row, row.volume_z),
-  posts: (row) => ifCurrent(row, row.posts),
-  total: (row) => row.total,
-  change: (row) => (row.day_return == null ? -Infinity : Math.abs(row.day_return)),
-};
-const ranked = (rows, by) => rows.toSorted((a, b) => by(b) - by(a) || b.total - a.total);
-
-// A row leads to its own bucket: in the usual range, or in one that ends on the chosen day.
-function rowLink({ ticker, bucket }) {
-  const { day, resolution = "1d" } = readAddress();
-  const [to, length] = [readTime(day) + DAY, resolution === "1d" ? 183 * DAY : 7 * DAY];
-  const range = to ? { from: writeTime(to - length), to: writeTime(to) } : {};
-  return link({ ...NO_RANGE, ...range, ticker, at: writeTime(bucket) });
+// A row leads to its own bucket. A report has pages for only some of the tickers that it ranks.
+function rowLink({ ticker, bucket }, { scorer, resolution }) {
+  if (REPORT && !reported("ticker", { ticker, scorer })) return null;
+  return link({ ...NO_RANGE, rows: null, ticker, resolution, at: writeTime(bucket) });
 }
 
-// Bars from a baseline. `heights` are fractions of the room above it; null is a gap.
-function Sparkline({ slots, at, heights, baseline, kinds }) {
+// Bars from a baseline. `heights` are fractions of the room above it.
+function Sparkline({ page: { slots, gaps }, row, heights, baseline, kinds }) {
+  const band = (kind) => (slot) =>
+    html`<rect class=${kind} x=${slot * 5 - 0.5} width="5" height="28" />`;
   const bar = (height, index) => {
     const size = Math.max(1, Math.min(1, Math.abs(height)) * baseline);
     const top = height < 0 ? baseline : baseline - size;
     return html`
-      <rect class=${kinds[index]} x=${at[index] * 5} y=${top} width="4" height=${size} />`;
+      <rect class=${kinds[index]} x=${row.slots[index] * 5} y=${top} width="4" height=${size} />`;
   };
   return html`
     <svg class="sparkline" viewBox="0 0 ${slots * 5} 28" preserveAspectRatio="none"
       aria-hidden="true">
+      ${gaps.map(band("outage"))}${band("chosen")(row.slot)}
       <path d="M0 ${baseline}H${slots * 5}" />
-      ${heights.map((height, index) => height != null && bar(height, index))}
+      ${heights.map(bar)}
     </svg>`;
 }
 
-function Row({ row, slots, step, newest }) {
+function Row({ row, page, series }) {
   const busiest = Math.max(5, ...row.posts_history);
   const kind = (z) => side(z) + (Math.abs(z) > SPIKE ? "" : " faint");
-  const href = rowLink(row);
+  const href = rowLink(row, series);
   return html`
-    <tr class=${row.current ? "" : "stale"}
-      onClick=${({ target }) => target.closest("a") || location.assign(href)}>
-      <th scope="row"><a href=${href}>${row.ticker}</a><small>${row.name}</small></th>
+    <tr onClick=${({ target }) => !href || target.closest("a") || location.assign(href)}>
+      <th scope="row">
+        ${href ? html`<a href=${href}>${row.ticker}</a>` : row.ticker}<small>${row.name}</small>
+      </th>
+      <td class="intraday muted" title=${fullTime(row.bucket)}>${clockTime(row.bucket)}</td>
       <td><${Z} value=${row.z} /></td>
       <td class="history">
-        <${Sparkline} slots=${slots} at=${row.slots} baseline=${14}
-          heights=${row.z_history.map((z) => (z == null ? null : z / 4))}
-          kinds=${row.z_history.map(kind)} />
+        <${Sparkline} page=${page} row=${row} baseline=${14}
+          heights=${row.z_history.map((z) => z / 4)} kinds=${row.z_history.map(kind)} />
       </td>
       <td class="wide">${signed(row.mean)}</td>
       <td>${count(row.posts)}</td>
-      <td class="medium ${row.current && row.volume_z > SPIKE ? "busy" : ""}">
-        ${signed(row.volume_z)}
-      </td>
-      <td class="history medium">
-        <${Sparkline} slots=${slots} at=${row.slots} baseline=${27}
+      <td class="medium">${count(row.authors)}</td>
+      <td class="medium"><${VolumeZ} value=${row.volume_z} /></td>
+      <td class="history wide">
+        <${Sparkline} page=${page} row=${row} baseline=${27}
           heights=${row.posts_history.map((posts) => posts / busiest)} kinds=${[]} />
       </td>
-      <td class="wide">${count(row.total)}</td>
-      <td class="wide price" title=${row.day && fullDay(row.day)}>${price(row.close)}</td>
+      <td class="intraday wide">${count(row.total)}</td>
+      <td class="medium"><${Signed} value=${row.net} /></td>
+      <td class="wide price">${price(row.close)}</td>
       <td class="medium price"><${Signed} value=${row.day_return} format=${percent} /></td>
-      <td class="wide muted">
-        ${step < DAY && newest - row.bucket < DAY ? clockTime(row.bucket) : dayMonth(row.bucket)}
-      </td>
     </tr>`;
 }
 
-function Leaders({ rows }) {
-  const leader = (label, value, show) => {
-    const [row] = ranked(rows, (row) => ifCurrent(row, value(row)));
-    if (!(ifCurrent(row, value(row)) > 0)) {
+function Leaders({ leaders, series, step }) {
+  const leader = (label, row, value, ofBucket = true) => {
+    if (!row) {
       return html`<div class="card tile"><h2>${label}</h2><b class="flat">${MISSING}</b></div>`;
     }
+    const facts = ofBucket ? [step < DAY && clockTime(row.bucket), plural(row.posts, "post")] : [];
     return html`
-      <a class="card tile" href=${rowLink(row)}>
-        <h2>${label}</h2><b>${row.ticker}</b> <b>${show(row)}</b>
-        <small>${[row.name, plural(row.posts, "post")].filter(Boolean).join(" · ")}</small>
+      <a class="card tile" href=${rowLink(row, series)}>
+        <h2>${label}</h2><b>${row.ticker}</b> <b>${value(row)}</b>
+        <small>${[...facts, row.name].filter(Boolean).join(" · ")}</small>
       </a>`;
   };
   const z = (row) => html`<${Signed} value=${row.z} />`;
   return html`
     <div class="tiles">
-      ${leader("Highest z", (row) => row.z, z)}
-      ${leader("Lowest z", (row) => -row.z, z)}
-      ${leader("Highest volume z", (row) => row.volume_z, (row) => signed(row.volume_z))}
-      ${leader("Most posts", (row) => row.posts, (row) => count(row.posts))}
+      ${leader("Highest z", leaders.highest, z)}
+      ${leader("Lowest z", leaders.lowest, z)}
+      ${leader("Highest volume z", leaders.volume, (row) => signed(row.volume_z))}
+      ${leader("Most posts", leaders.total, (row) => count(row.total), false)}
     </div>`;
 }
 
-function Tickers({ data, order, resolution }) {
-  const [shown, setShown] = useState(PAGE_ROWS);
-  const { rows, slots, step, bucket, tickers, posts } = data;
-  const span = `${slots} × ${resolution}`;
+function Tickers({ data, outages, about, series, step, order }) {
+  const { rows, slots, since, until, tickers, posts } = data;
+  const starts = Array.from({ length: slots }, (_, slot) => until - (slots - slot) * step);
+  const lost = (start) => outages.some((each) => each.since <= start && start + step <= each.until);
+  const page = { slots, gaps: starts.flatMap((start, slot) => (lost(start) ? [slot] : [])) };
+  const span = `${slots} × ${series.resolution}`;
   const heading = (label, classes, title, sort) => html`
     <th class=${classes} title=${title} aria-sort=${sort === order ? "descending" : null}>
       ${sort ? html`<a href=${link({ sort })}>${label}</a>` : label}
     </th>`;
+  const several = until - since > step;
   const priced = rows.some((row) => row.close != null);
-  const listed = Math.min(shown, rows.length);
+  const more = !REPORT && rows.length < Math.min(tickers, MOST_ROWS);
   return html`
     <section class="card">
-      <table class="tickers ${priced ? "" : "unpriced"}">
+      <table class="tickers ${priced ? "" : "unpriced"} ${several ? "" : "one-bucket"}">
         <thead><tr>
           ${heading("Ticker")}
-          ${heading("z", "", "Sentiment against the ticker’s previous 20 days", "z")}
+          ${heading("At", "intraday", "The start of the ticker’s strongest bucket")}
+          ${heading("z", "", MEANINGS.z, "z")}
           ${heading(`z, ${span}`, "history")}
-          ${heading("Mean", "wide", "The mean score of the bucket’s posts")}
-          ${heading("Posts", "", "In the ticker’s latest bucket", "posts")}
-          ${heading("Volume z", "medium", "Posts against the usual for this time of day", "volume")}
-          ${heading(`Posts, ${span}`, "history medium")}
-          ${heading("Total", "wide", `Posts in ${span}`, "total")}
-          ${heading("Close", "wide price")}
-          ${heading("Change", "medium price", "From the close before", "change")}
-          ${heading("Bucket", "wide", "The ticker’s latest bucket with posts")}
+          ${heading("Mean", "wide", MEANINGS.mean)}
+          ${heading("Posts", "", "In the bucket", "posts")}
+          ${heading("Authors", "medium", MEANINGS.authors)}
+          ${heading("Volume z", "medium", MEANINGS.volume, "volume")}
+          ${heading(`Posts, ${span}`, "history wide")}
+          ${heading("Total", "intraday wide", "Posts in the whole period", "total")}
+          ${heading("Decayed", "medium", `${MEANINGS.decayed}, at the period’s end`)}
+          ${heading("Close", "wide price", "The close within the period, as quoted")}
+          ${heading("Change", "medium price", "From the close before, adjusted", "change")}
         </tr></thead>
         <tbody>
-          ${ranked(rows, ORDERS[order]).slice(0, shown).map((row) => html`
-            <${Row} key=${row.ticker} row=${row} slots=${slots} step=${step} newest=${bucket} />`)}
+          ${rows.map((row) => html`
+            <${Row} key=${row.ticker} row=${row} page=${page} series=${series} />`)}
         </tbody>
       </table>
       <footer>
         <span>
-          ${count(listed)} of the ${plural(tickers, "ticker")} with posts in ${span}${" "}
-          (${plural(posts, "mention")}). Dimmed rows have none in the last two buckets.
+          ${rows.length < tickers && `${count(rows.length)} of the `}
+          ${plural(tickers, "ticker")} with posts${" "}
+          (${plural(posts, "mention")})${about.narrowed && ", among those chosen by --tickers"}.
+          ${several && " Each row is the ticker’s strongest bucket."}
         </span>
-        ${listed < rows.length && html`
-          <button onClick=${() => setShown(shown + 3 * PAGE_ROWS)}>Show more</button>`}
+        ${more && html`
+          <button onClick=${() => amend({ rows: rows.length + 3 * PAGE_ROWS })}>Show more</button>`}
       </footer>
     </section>`;
 }
 
-// Its value is set only when the day changes, so that a refresh cannot undo half-typed digits.
-function AsOf({ day }) {
-  const input = useRef();
-  useLayoutEffect(() => {
-    if (input.current.value !== day) input.current.value = day;
-  }, [day]);
-  const pick = ({ target: { value } }) => readTime(value) && go({ day: value });
+function NoPosts({ data: { since, until, day_before }, series: { scorer, channel } }) {
+  const back = { day: isoDay(day_before ?? 0), hour: null };
   return html`
-    <label class="muted">As of <input type="date" ref=${input} onInput=${pick} /></label>`;
+    <${Empty} title="No ${channel ?? ""} posts for ${periodName(since, until)}">
+      ${day_before == null
+        ? `Nothing was scored by ${scorer} before then either.`
+        : html`The last day before with posts scored by ${scorer} is${" "}
+            <a href=${REPORT ? null : link(back)}>${fullDay(day_before)}</a>.`}
+    <//>`;
 }
 
-function Overview({ about, address, scorer, resolution }) {
-  const day = ANSWERS ? undefined : readTime(address.day);
-  const { data, error } = useView("overview", { scorer, resolution, until: day && day + DAY });
-  const order = Object.hasOwn(ORDERS, address.sort) ? address.sort : "z";
-  const open = data?.bucket + data?.step > about.clock;
+const ReportContents = ({ about: { included } }) => html`
+  <p class="muted contents">
+    This report has pages for ${plural(included.length, "ticker")}:${" "}
+    ${included.map((ticker) => html`<a href=${link({ ticker })}>${ticker}</a>${" "}`)}
+  </p>`;
+
+function Overview({ about, address, selection }) {
+  const { series, step, asOf } = selection;
+  const sort = ORDERS.includes(address.sort) ? address.sort : "z";
+  const rows = Math.min(Math.max(parseInt(address.rows) || PAGE_ROWS, 1), MOST_ROWS);
+  const [since, until] = asOf ?? [];
+  const { data, error } = useView("overview", { ...series, since, until, sort, rows });
+  const outages = useOutages(series, asOf);
+  const rolling = !asOf && !about.archive && step < DAY;
+  const open = data?.since <= about.clock && about.clock < data?.until;
   return html`
     <div class="heading">
       <h1>
-        Overview
-        ${data?.bucket && html`
-          <small>${bucketName(data.bucket, data.step)} UTC${open && ", still open"}</small>`}
+        ${rolling ? "Last 24 hours" : "Overview"}
+        ${data && html`
+          <small>${periodName(data.since, data.until)} UTC${open && ", still open"}</small>`}
       </h1>
       <div class="controls">
-        ${!ANSWERS && html`<${AsOf} day=${isoDay(day ?? about.now - 1)} />`}
-        ${day && html`<a class="button" href=${link({ day: null })}>Latest</a>`}
-        <${SeriesChoice} about=${about} scorer=${scorer} resolution=${resolution} />
+        ${!REPORT && html`<${AsOf} about=${about} selection=${selection} />`}
+        <${SeriesChoice} about=${about} series=${series} />
       </div>
     </div>
-    <${data ? Stale : Waiting} error=${error} />
-    ${data?.rows.length === 0 && html`
-      <${Empty} title="No posts here">
-        Nothing was scored by ${scorer} at ${resolution}${day && ` up to ${fullDay(day)}`}.
-      <//>`}
-    ${data?.rows.length > 0 && html`
-      <${Leaders} rows=${data.rows} />
-      <${Tickers} data=${data} order=${order} resolution=${resolution} />`}`;
+    ${data
+      ? html`
+        <${Stale} error=${error} />
+        ${outages.filter(overlaps(data.since, data.until)).map((outage) => html`
+          <${Notice}><${OutageNote} ...${outage} /><//>`)}
+        <${DateOnly} posts=${data.date_only} />
+        ${data.rows.length
+          ? html`
+            <${Leaders} leaders=${data.leaders} series=${series} step=${step} />
+            <${Tickers} ...${{ data, outages, about, series, step }} order=${sort} />`
+          : html`<${NoPosts} data=${data} series=${series} />`}`
+      : html`<${Waiting} error=${error} />`}
+    ${REPORT && html`<${ReportContents} about=${about} />`}`;
 }

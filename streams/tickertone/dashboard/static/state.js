@@ -1,14 +1,15 @@
 // All that the page shows follows from its address, and from the answers of the views.
 
 const html = htm.bind(preact.h);
-const { useEffect, useLayoutEffect, useRef, useState } = preactHooks;
+const { useEffect, useLayoutEffect, useMemo, useRef, useState } = preactHooks;
 
 const POLL_SECONDS = 5;
 // A report carries its answers. The live page has none, and asks the server.
-const ANSWERS = JSON.parse(document.getElementById("answers").textContent);
+const REPORT = JSON.parse(document.getElementById("answers").textContent);
 
-const readAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 const present = (values) => Object.entries(values).filter(([, value]) => value != null);
+const readAddress = () =>
+  Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
 
 // The address with some values changed; null removes one.
 function link(changes) {
@@ -16,6 +17,8 @@ function link(changes) {
   return `#${values}`.replaceAll("%3A", ":");
 }
 const go = (changes) => location.assign(link(changes));
+// The same without a new entry in the history, for small steps that Back should skip.
+const amend = (changes) => location.replace(link(changes));
 
 const NO_RANGE = { range: null, from: null, to: null, at: null };
 
@@ -29,30 +32,48 @@ function useEvent(target, name, read) {
   return value;
 }
 
-function reported(view, { ticker, scorer, resolution, bucket }) {
-  const parts = [view, ticker, scorer, resolution, bucket].filter((part) => part != null);
-  return ANSWERS[parts.join(" ")];
+// Back and Forward return to where the page was scrolled, and a new `page` starts at its top.
+// The browser cannot do this itself, since the page is short until its views have answered.
+const scrolled = new Map();
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => {
+  if (history.state) scrolled.set(history.state, [scrollY, document.body.offsetHeight]);
+});
+function useScrollMemory(address, page) {
+  const shown = useRef(page);
+  useLayoutEffect(() => {
+    if (!history.state) history.replaceState(Math.random(), "");
+    const [top, height] = scrolled.get(history.state) ?? (shown.current === page ? [] : [0, 0]);
+    shown.current = page;
+    if (top == null) return scrolled.set(history.state, [scrollY, document.body.offsetHeight]);
+    document.body.style.minHeight = `${top && height}px`;
+    scrollTo(0, top);
+  }, [address]);
 }
 
-async function ask(url) {
-  const response = await fetch(url, { signal: AbortSignal.timeout(70_000) }).catch(() => {
-    throw new Error("the dashboard’s server is not answering");
-  });
-  if (response.ok) return response.text();
+function reported(view, { ticker, scorer, resolution, channel, sort, bucket }) {
+  const parts = [view, ticker, scorer, resolution, channel, sort, bucket];
+  return REPORT[parts.filter((part) => part != null).join(" ")];
+}
+
+async function ask(url, seconds) {
+  const silent = () => Promise.reject(new Error("the dashboard’s server is not answering"));
+  const response = await fetch(url, { signal: AbortSignal.timeout(seconds * 1000) }).catch(silent);
+  if (response.ok) return response.text().catch(silent);
   const { error } = await response.json().catch(() => ({ error: response.statusText }));
   throw new Error(error);
 }
 
-// A view's `data`, kept fresh while the tab is seen. It stays the same object until the answer
-// changes, and outlives an `error`. It is dropped when anything but the range is asked anew.
-// A costly view is asked rarely, and at once when its `cue` changes.
-function useView(view, query = {}, seconds = POLL_SECONDS, cue = null) {
-  if (ANSWERS) {
-    const data = reported(view, query);
-    return { data, error: data ? null : "this is not in the report; the dashboard has everything" };
+// A view's `data`, asked for again `every` so many seconds while the tab is seen. It stays the
+// same object until the answer changes, and outlives an `error`. It never outlives its question,
+// but for the order and number of rows. A null query asks nothing.
+function useView(view, query = {}, { every = POLL_SECONDS, timeout = 70 } = {}) {
+  if (REPORT) {
+    const data = query && reported(view, query);
+    return { data, error: query && !data ? "this is not in the report" : null };
   }
-  const url = `api/${view}?${new URLSearchParams(present(query))}`;
-  const subject = JSON.stringify({ ...query, since: null, until: null });
+  const url = query && `api/${view}?${new URLSearchParams(present(query))}`;
+  const question = JSON.stringify({ ...query, sort: undefined, rows: undefined });
   const [state, setState] = useState({});
   useEffect(() => {
     let wanted = true;
@@ -60,15 +81,15 @@ function useView(view, query = {}, seconds = POLL_SECONDS, cue = null) {
     const update = (change) =>
       wanted &&
       setState((before) => {
-        const kept = before.subject === subject ? before : {};
-        return { ...kept, subject, ...change(kept) };
+        const kept = before.question === question ? before : {};
+        return { ...kept, question, ...change(kept) };
       });
     const poll = async () => {
       try {
-        const text = await ask(url);
+        const text = await ask(url, timeout);
         const changed = (kept) => (kept.text === text ? {} : { text, data: JSON.parse(text) });
         update((kept) => ({ ...changed(kept), error: null }));
-        later(seconds);
+        later(every);
       } catch (error) {
         update(() => ({ error: error.message }));
         later(POLL_SECONDS);
@@ -77,11 +98,17 @@ function useView(view, query = {}, seconds = POLL_SECONDS, cue = null) {
     const later = (wait) => {
       if (wanted) timer = setTimeout(() => (document.hidden ? later(1) : poll()), wait * 1000);
     };
-    poll();
+    if (url) poll();
     return () => {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [url, cue]);
-  return state.subject === subject ? state : {};
+  }, [url]);
+  return url && state.question === question ? state : {};
 }
+
+// Views send long tables as columns.
+const asRows = (columns) =>
+  (Object.values(columns ?? {})[0] ?? []).map((_, index) =>
+    Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]])),
+  );

@@ -1,154 +1,152 @@
-// One ticker: price, z and volume on one time axis, and the posts behind a chosen bucket.
+// One ticker's page: its charts, the posts behind a chosen bucket, and the panels below.
 
-const RANGES = { "1D": 1, "1W": 7, "1M": 31, "3M": 92, "6M": 183, "1Y": 366, All: Infinity };
-const MEASURES = ["z", "mean"];
-
-const asRows = (columns) =>
-  Object.values(columns)[0].map((_, index) =>
-    Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[index]])),
-  );
 const strength = (row) => Math.max(Math.abs(row.z), row.volume_z);
-const byStrength = (a, b) => strength(b) - strength(a) || b.posts - a.posts;
+const largestFirst = (rows, size) =>
+  rows.toSorted((a, b) => size(b) - size(a) || b.posts - a.posts || b.bucket - a.bucket);
+const within = (since, until) => (row) => row.bucket >= since && row.bucket < until;
 
-// A preset ends now, or at the ticker's last post if it would otherwise hold none.
-function rangeOf(address, { first, last }, now, step) {
-  const whole = (since, until) => [Math.floor(since / step) * step, Math.ceil(until / step) * step];
-  const [from, to] = [address.from, address.to].map((text) => readTime(text));
-  if (from < to) return [...whole(from, to), null];
-  const usual = step === DAY ? "6M" : step < HOUR ? "1D" : "1W";
-  const name = Object.hasOwn(RANGES, address.range) ? address.range : usual;
-  const length = RANGES[name] * DAY;
-  const [, until] = whole(0, last > now - length && name !== "All" ? now : Math.min(last, now));
-  return [...whole(Math.max(until - length, Math.min(first, until - 14 * step)), until), name];
+// The buckets and outages of one channel, or of all. A null query asks for nothing.
+function useSeries(query, asOf) {
+  const { data, error } = useView("series", query);
+  return { name: query?.channel, data, error, outages: useOutages(query, asOf) };
 }
 
-function RangeChoice({ since, until, name, step }) {
-  const shift = (direction) => {
-    const by = direction * Math.ceil((until - since) / step / 2) * step;
-    return link({ ...NO_RANGE, from: writeTime(since + by), to: writeTime(until + by) });
-  };
-  const options = Object.keys(RANGES).filter((each) => RANGES[each] * DAY > step);
+// Everything that the charts draw. Until the range's own answers have come, it is empty.
+function useChartView(profile, range, { about, address, selection }, measure) {
+  const { series, step, asOf } = selection;
+  const { ticker } = profile;
+  const { until } = range;
+  const query = { ticker, ...series, since: range.since, until };
+  const both = !series.channel && about.channels.length > 1;
+  const all = useSeries(query, asOf);
+  const parts = ["social", "news"].map((channel) =>
+    useSeries(both ? { ...query, channel } : null, asOf),
+  );
+  const net = useView("decayed", measure === "decayed" ? query : null, { every: 30 }).data;
+  // The line runs on to the closes on either side of the range.
+  const start = Math.max(0, range.since - 7 * DAY);
+  const end = Math.min(until + 7 * DAY, asOf?.[1] ?? Infinity);
+  const quotes = useView("prices", { ticker, since: start, until: end }, { every: 30 });
+  const at = readTime(address.at);
+
+  const view = useMemo(() => {
+    const cut = all.data?.cut_before > range.since ? all.data.cut_before : null;
+    const since = cut && cut < until ? cut : range.since;
+    const shown = ({ name, data, outages }) => ({
+      name,
+      rows: asRows(data?.buckets).filter(within(since, until)),
+      outages: outages.filter(overlaps(since, until)),
+    });
+    const { rows: buckets, outages } = shown(all);
+    const spikes = largestFirst(buckets, strength);
+    const onTheDay = asOf && (spikes.find(within(...asOf))?.bucket ?? asOf[0]);
+    const usual = onTheDay >= since && onTheDay < until ? onTheDay : spikes[0]?.bucket;
+    const channels = parts.map(shown);
+    return {
+      ...{ ...range, since, cut, buckets, outages, loaded: Boolean(all.data) },
+      chosen: at == null ? usual : floorTo(at, step),
+      channels: channels.every((each) => each.rows.length) ? channels : [],
+      decayed: asRows(net?.buckets).filter(within(since, until)),
+      prices: asRows(quotes.data).filter((row) => row.at > start && row.at <= end),
+      calls: profile.calls.map((call) => call.held_at ?? call.day + DAY / 2),
+    };
+  }, [
+    ...[all, ...parts].flatMap(({ data, outages }) => [data, outages]),
+    ...[net, quotes.data, profile, at, asOf?.[0], ...Object.values(range)],
+  ]);
+  return { view, all, net, pricesLoaded: Boolean(quotes.data) };
+}
+
+function Legend({ view: { buckets, channels, outages, calls, since, until } }) {
+  const keys = [
+    ["accent", "unusual volume", buckets.some((row) => row.volume_z > SPIKE)],
+    ["news", "news", channels.length],
+    ["outage", "outage: nothing received", outages.length],
+    ["call", "earnings call", calls.some((time) => time >= since && time < until)],
+  ];
   return html`
-    <${Choice} label="Range" options=${options} chosen=${name}
-      change=${(range) => ({ ...NO_RANGE, range })} />
-    <nav class="choice" aria-label="Move the range">
-      <a href=${shift(-1)} aria-label="Earlier">‹</a><a href=${shift(1)} aria-label="Later">›</a>
-    </nav>`;
+    <span class="legend">
+      ${keys.map(([kind, label, used]) => used > 0 && html`
+        <span><i class=${kind} />${label}</span>`)}
+    </span>`;
 }
 
-// Where bars are thinner than a fingertip, the strongest within `reach` is the one meant.
-function bucketAt({ buckets, step }, time, reach) {
-  const within = (row) => Math.abs(row.bucket + step / 2 - time) <= Math.max(reach, step / 2);
-  return buckets.filter(within).sort(byStrength)[0];
-}
-
-function Charts({ view, data, ticker, wanted }) {
-  const { since, until, step, buckets, prices, chosen } = view;
-  const [pointer, setPointer] = useState(null);
-  const on = {
-    hover: (time, reach) => setPointer(time && [time, reach]),
-    pick: (time, reach) => {
-      const row = bucketAt(view, time, reach);
-      if (row) choose(row.bucket);
-    },
-    zoom: (start, end) => {
-      const [from, to] = [Math.floor(start / step), Math.ceil(end / step)];
-      go({ ...NO_RANGE, from: writeTime(from * step), to: writeTime(to * step) });
-    },
-  };
-  const row = pointer ? bucketAt(view, ...pointer) : buckets.find((row) => row.bucket === chosen);
-  const start = row?.bucket ?? Math.floor((pointer?.[0] ?? until - 1) / step) * step;
-  const quote = prices.findLast((each) => each.at < start - (start % DAY) + DAY);
-  const withZ = buckets.filter((row) => row.z != null).length;
-  const usual = 2 * withZ > buckets.length ? "z" : "mean";
-  const measure = withZ && MEASURES.includes(wanted) ? wanted : usual;
-  const other = measure === "z" ? "mean" : "z";
-  const pane = (name, label, readout, draw) => html`
-    <div class="pane ${name}">
-      <header><h2>${label}</h2>${readout}</header>
-      <${Plot} draw=${() => draw({ ...view, on })} inputs=${[data, since, until, chosen, measure]}
-        label="${label} of ${ticker}" />
-    </div>`;
-  const closes = prices.some((each) => each.close != null);
-  return html`
-    ${closes
-      ? pane("prices", "Daily close", html`
-          <b>${price(quote?.close)}</b><${Signed} value=${quote?.day_return} format=${percent} />
-          <time>${quote && fullDay(quote.at)}</time>`, pricePane)
-      : html`<p class="notice">No prices for these days. Add them with${" "}
-          <code>tickertone prices fetch</code> or <code>tickertone prices import</code>.</p>`}
-    ${pane("tone", measure === "z" ? "Sentiment z" : "Mean score", html`
-      <b><${Signed} value=${row?.[measure]} /></b>
-      <span>${withZ
-        ? html`<a href=${link({ measure: other })} title="Draw ${other}">${other}</a>
-            ${" "}${signed(row?.[other])}`
-        : "too little history for z"}</span>
-      <time>${bucketName(start, step)}</time>`, (view) => tonePane(view, measure))}
-    ${pane("volume", "Posts", html`
-      <b>${count(row?.posts)}</b><span>volume z ${signed(row?.volume_z)}</span>`, volumePane)}`;
-}
-
-function Series({ profile, query, since, until, at, measure, children }) {
-  const { data, error } = useView("series", { ...query, since, until });
-  if (!data) return html`<${Waiting} error=${error} />`;
-  const step = stepOf(query.resolution);
-  const buckets = asRows(data.buckets).filter(({ bucket }) => bucket >= since && bucket < until);
-  const near = (time) => time > since - 7 * DAY && time < until + 7 * DAY;
-  const prices = asRows(data.prices).filter((row) => near(row.at));
-  const hasPosts = ({ bucket }) => !ANSWERS || reported("posts", { ...query, bucket });
-  const spikes = buckets.filter(hasPosts).sort(byStrength).slice(0, 8);
-  const row = buckets.find(({ bucket }) => bucket === at) ?? spikes[0];
-  const calls = profile.calls.map((call) => call.held_at ?? call.day + DAY / 2);
-  const view = { since, until, step, buckets, prices, calls, chosen: row?.bucket };
-  return html`
-    <${Stale} error=${error} />
-    <div class="ticker">
-      <section class="card" id="charts">
-        <${Charts} view=${view} data=${data} ticker=${query.ticker} wanted=${measure} />
-        <footer>
-          <span>
-            ${plural(sum(buckets.map((row) => row.posts)), "post")}, ${fullDay(since)} to${" "}
-            ${fullDay(until - 1)} UTC.${" "}
-            ${data.cut_before > since && html`
-              <b>Buckets before ${bucketName(data.cut_before, step)} are left out.</b>`}
-          </span>
-          <span class="medium">Click a bar for its posts. Drag to zoom.</span>
-        </footer>
-      </section>
-      <${Posts} query=${query} row=${row} step=${step} />
-      <div class="panels">
-        ${spikes.length > 0 && html`<${Spikes} rows=${spikes} chosen=${row.bucket} step=${step} />`}
-        ${children}
-      </div>
-    </div>`;
-}
-
-function Ticker({ about, address, scorer, resolution }) {
-  const { data: profile, error } = useView("ticker", { ticker: address.ticker, scorer }, 30);
-  if (!profile) return html`<${Waiting} error=${error} />`;
-  const { ticker, name, first, calls, aspects } = profile;
-  const step = stepOf(resolution);
-  const [since, until, range] = first == null ? [] : rangeOf(address, profile, about.now, step);
-  const method = address.method === "spearman" ? "spearman" : "pearson";
-  const others = html`
-    ${aspects && html`<${Aspects} ...${aspects} />`}
-    ${calls.length > 0 && html`<${Calls} calls=${calls} until=${until ?? about.now} />`}`;
+function Heading({ profile: { ticker, name }, about, selection, view }) {
   return html`
     <div class="heading">
       <h1>${ticker} <small>${name}</small></h1>
       <div class="controls">
-        <${SeriesChoice} about=${about} scorer=${scorer} resolution=${resolution} />
-        ${until && html`<${RangeChoice} ...${{ since, until, step }} name=${range} />`}
+        ${selection.asOf && html`<${AsOf} about=${about} selection=${selection} />`}
+        ${about.scorers.length > 0 && html`
+          <${SeriesChoice} about=${about} series=${selection.series} />`}
+        ${view && html`<${RangeChoice} view=${view} />`}
       </div>
-    </div>
-    ${until
-      ? html`
-        <${Series} profile=${profile} query=${{ ticker, scorer, resolution }} since=${since}
-          until=${until} at=${readTime(address.at)} measure=${address.measure}>
-          <${LeadLag} ticker=${ticker} scorer=${scorer} method=${method} />
-          ${others}
-        <//>`
-      : html`
-        <${Empty} title="No posts about ${ticker}">Nothing about it was scored by ${scorer}.<//>
-        <div class="panels">${others}</div>`}`;
+    </div>`;
+}
+
+const Panels = ({ profile: { aspects, calls }, about, until, children }) => html`
+  <div class="panels">
+    ${children}
+    ${aspects && html`<${Aspects} ...${aspects} />`}
+    ${calls.length > 0 && html`<${Calls} calls=${calls} labels=${about.calls} until=${until} />`}
+  </div>`;
+
+function TickerWithPosts({ profile, ...page }) {
+  const { about, address, selection } = page;
+  const { series, step, asOf } = selection;
+  const { ticker } = profile;
+  const limit = asOf?.[1] ?? LAST_SECOND - 7 * DAY;
+  const end = asOf ? limit : ceilTo(about.now, step);
+  const range = rangeOf(address, profile, { end, limit, step });
+  const measure = Object.hasOwn(MEASURES, address.measure) ? address.measure : "z";
+  const { view, all, net, pricesLoaded } = useChartView(profile, range, page, measure);
+  const posts = sum(view.buckets.map((row) => row.posts));
+  const held = view.cut >= view.until ? "Left out:" : `${plural(posts, "post")},`;
+  const leftOut = (what, before) => html`
+    <${Notice}>
+      ${what} before ${bucketName(before, step)} are left out${REPORT
+        ? " of this report. The dashboard has them."
+        : ". Choose a shorter or an earlier range to see them."}
+    <//>`;
+  return html`
+    <${Heading} profile=${profile} about=${about} selection=${selection} view=${view} />
+    <${Stale} error=${all.error} />
+    <div class="ticker">
+      <section class="card" id="charts" aria-busy=${!view.loaded}>
+        ${view.cut && leftOut("Buckets", view.cut)}
+        ${net?.cut_before > view.since && leftOut("Decayed scores", net.cut_before)}
+        <${DateOnly} posts=${all.data?.date_only} />
+        <${Charts} ...${{ view, profile, measure, pricesLoaded, asOf }} />
+        <footer>
+          <span>${view.loaded ? held : "Loading"} ${periodName(view.since, view.until)}</span>
+          <${Legend} view=${view} />
+          <span class="for-mouse">Click a bar for its posts. Drag to zoom.</span>
+          <span class="for-touch">Tap a bar for its posts. + and − zoom.</span>
+        </footer>
+      </section>
+      <${Posts} query=${{ ticker, ...series }} view=${view} />
+      <${Panels} profile=${profile} about=${about} until=${view.until}>
+        <${Spikes} view=${view} />
+        <${LeadLag} query=${{ ticker, scorer: series.scorer, until: asOf?.[1] }} />
+      <//>
+    </div>`;
+}
+
+function Ticker(page) {
+  const { about, address, selection } = page;
+  const [scorer, until] = [selection.series.scorer, selection.asOf?.[1]];
+  const query = { ticker: address.ticker.slice(0, 200), scorer, until };
+  const { data: profile, error } = useView("ticker", query);
+  if (REPORT ? !profile : profile?.stored === false) {
+    return html`<${NotFound} typed=${query.ticker} />`;
+  }
+  if (!profile) return html`<${Waiting} error=${error} />`;
+  if (profile.first != null) return html`<${TickerWithPosts} profile=${profile} ...${page} />`;
+  const when = until ? ` up to ${fullDay(until - 1)}` : "";
+  return html`
+    <${Heading} profile=${profile} about=${about} selection=${selection} />
+    <${Empty} title="No posts about ${profile.ticker}${when}">
+      ${about.scorers.length > 1 && `None was scored by ${scorer}. Another scorer may have some.`}
+    <//>
+    <${Panels} profile=${profile} about=${about} until=${until ?? Infinity} />`;
 }

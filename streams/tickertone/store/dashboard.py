@@ -1,0 +1,168 @@
+"""The dashboard's queries about all tickers. They read only what the role from `grant` can.
+
+An empty `channel` means all channels together. Of the two halves of a UNION ALL on the sentiment
+views, the database runs only the one that `channel` selects.
+"""
+
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from tickertone.pipeline.mentions import TIME
+from tickertone.store.transaction import Columns, Transaction
+
+BUCKET: Columns = {
+    "bucket": TIME,
+    **dict.fromkeys(["posts", "positive", "negative"], pl.Int64),
+    **dict.fromkeys(["mean", "z", "volume_z"], pl.Float64),
+}
+TICKER_BUCKET: Columns = {"ticker": pl.String, **BUCKET}
+
+# Every ticker that has a page.
+TICKERS = "SELECT ticker FROM series UNION SELECT ticker FROM calls ORDER BY ticker"
+
+CHANNELS = "SELECT DISTINCT channel FROM sources ORDER BY channel DESC"
+
+COMPANY_COUNT = "SELECT count(*) FROM companies"
+
+# The last day with posts that starts before a time. An empty scorer means any.
+LAST_DAY = """
+SELECT bucket FROM sentiment
+WHERE :channel = '' AND resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
+UNION ALL
+SELECT bucket FROM sentiment_by_channel
+WHERE :channel <> '' AND channel = :channel
+  AND resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
+ORDER BY bucket DESC LIMIT 1"""
+
+# Every ticker's buckets that start within a period.
+ALL_BUCKETS = """
+SELECT ticker, bucket, posts, positive, negative, mean, z, volume_z FROM sentiment
+WHERE :channel = ''
+  AND scorer = :scorer AND resolution = :resolution AND bucket >= :since AND bucket < :until
+UNION ALL
+SELECT ticker, bucket, posts, positive, negative, mean, z, volume_z FROM sentiment_by_channel
+WHERE :channel <> '' AND channel = :channel
+  AND scorer = :scorer AND resolution = :resolution AND bucket >= :since AND bucket < :until"""
+
+# The same for some tickers.
+SOME_BUCKETS = """
+SELECT ticker, bucket, posts, positive, negative, mean, z, volume_z FROM sentiment
+WHERE :channel = '' AND ticker IN :tickers
+  AND scorer = :scorer AND resolution = :resolution AND bucket >= :since AND bucket < :until
+UNION ALL
+SELECT ticker, bucket, posts, positive, negative, mean, z, volume_z FROM sentiment_by_channel
+WHERE :channel <> '' AND channel = :channel AND ticker IN :tickers
+  AND scorer = :scorer AND resolution = :resolution AND bucket >= :since AND bucket < :until"""
+
+# The closes struck within a period, which is at most a day long.
+CLOSES = """
+SELECT p.ticker, p.close, p.day_return FROM sentiment_prices p
+JOIN series s ON s.ticker = p.ticker AND s.scorer = p.scorer
+JOIN trading_days d ON d.exchange = s.exchange AND d.day = p.day
+WHERE p.ticker IN :tickers AND p.scorer = :scorer AND p.day BETWEEN :first_day AND :last_day
+  AND d.closes_at > :since AND d.closes_at <= :until AND p.close IS NOT NULL
+ORDER BY p.day"""
+
+# How many authors wrote the mentions of each of some tickers' buckets. As in alerts and
+# signals, a post with no known author counts as an author of its own.
+AUTHORS = """
+SELECT k.ticker, count(DISTINCT m.source || ':' || m.author) + count(*) - count(m.author)
+FROM :buckets k CROSS JOIN mentions m
+WHERE m.ticker = k.ticker AND m.day = k.day AND m.scorer = :scorer AND :channel IN (m.channel, '')
+  AND m.posted_at >= k.bucket AND m.posted_at < k.bucket_end AND m.score IS NOT NULL
+  AND (:whole_days OR NOT m.date_only)
+GROUP BY k.ticker"""
+
+# The scores of some tickers' mentions on a run of days.
+SCORES = """
+SELECT m.ticker, m.posted_at, m.score FROM :tickers k CROSS JOIN mentions m
+WHERE m.ticker = k.ticker AND m.day BETWEEN :first_day AND :last_day
+  AND m.scorer = :scorer AND :channel IN (m.channel, '') AND m.score IS NOT NULL"""
+
+
+def stored_tickers(tx: Transaction) -> pl.DataFrame:
+    return tx.query(TICKERS, {"ticker": pl.String})
+
+
+def stored_channels(tx: Transaction) -> list[str]:
+    return tx.query(CHANNELS, {"channel": pl.String})["channel"].to_list()
+
+
+def company_count(tx: Transaction) -> int:
+    return int(tx.scalar(COMPANY_COUNT))
+
+
+def last_day(
+    tx: Transaction, until: datetime, scorer: str = "", channel: str = ""
+) -> datetime | None:
+    found = tx.query(LAST_DAY, {"bucket": TIME}, until=until, scorer=scorer, channel=channel)
+    return next(iter(found["bucket"]), None)
+
+
+def read_buckets(
+    tx: Transaction,
+    tickers: list[str],
+    scorer: str,
+    channel: str,
+    resolution: str,
+    since: datetime,
+    until: datetime,
+) -> pl.DataFrame:
+    """Read the buckets that start in a period, of all tickers if none are given."""
+    series = {"scorer": scorer, "channel": channel, "resolution": resolution}
+    if not tickers:
+        return tx.query(ALL_BUCKETS, TICKER_BUCKET, **series, since=since, until=until)
+    wanted = _subquery(tickers)
+    return tx.query(SOME_BUCKETS, TICKER_BUCKET, **series, tickers=wanted, since=since, until=until)
+
+
+def last_closes(
+    tx: Transaction, tickers: list[str], scorer: str, since: datetime, until: datetime
+) -> pl.DataFrame:
+    """Read each ticker's last close within a period."""
+    closes = tx.query(
+        CLOSES,
+        {"ticker": pl.String, "close": pl.Float64, "day_return": pl.Float64},
+        tickers=_subquery(tickers),
+        scorer=scorer,
+        since=since,
+        until=until,
+        first_day=since.date(),
+        last_day=until.date() + timedelta(days=1),
+    )
+    return closes.unique("ticker", keep="last")
+
+
+def count_authors(
+    tx: Transaction, buckets: pl.DataFrame, step: timedelta, scorer: str, channel: str
+) -> pl.DataFrame:
+    """Count the `authors` of one `bucket` per `ticker`."""
+    start = pl.col("bucket")
+    return tx.query(
+        AUTHORS,
+        {"ticker": pl.String, "authors": pl.Int64},
+        buckets=buckets.select("ticker", start, day=start.dt.date(), bucket_end=start + step),
+        scorer=scorer,
+        channel=channel,
+        whole_days=step == timedelta(days=1),
+    )
+
+
+def mention_scores(
+    tx: Transaction, tickers: list[str], scorer: str, channel: str, since: datetime, until: datetime
+) -> pl.DataFrame:
+    """Read the scores of the whole days from `since` to `until`."""
+    return tx.query(
+        SCORES,
+        {"ticker": pl.String, "posted_at": TIME, "score": pl.Float64},
+        tickers=_subquery(tickers),
+        scorer=scorer,
+        channel=channel,
+        first_day=since.date(),
+        last_day=until.date(),
+    )
+
+
+def _subquery(tickers: list[str]) -> pl.DataFrame:
+    return pl.Series("ticker", tickers, pl.String).to_frame()
