@@ -92,7 +92,7 @@ def test_a_record_that_the_broker_refuses_is_an_error(topic):
 
     with Publisher(topic) as publisher:
         publisher.send([post(1, pad="x" * 2000)])
-        with pytest.raises(TickertoneError, match="MessageSizeTooLarge"):
+        with pytest.raises(TickertoneError, match="Message size too large"):
             publisher.flush()
         publisher.send(map(post, range(100)))  # As one batch, these are too large as well.
 

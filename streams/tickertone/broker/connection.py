@@ -37,6 +37,26 @@ def client_options(settings: KafkaSettings, *, asynchronous: bool = False) -> di
     return options
 
 
+def librdkafka_options(settings: KafkaSettings) -> dict[str, Any]:
+    """Return the same as librdkafka spells it."""
+    common = client_options(settings)
+    options = {
+        "bootstrap.servers": ",".join(settings.brokers),
+        "client.id": common["client_id"],
+        "security.protocol": common["security_protocol"],
+        "ssl.ca.location": settings.ca_file or ssl.get_default_verify_paths().cafile,
+        "ssl.certificate.location": settings.cert_file,
+        "ssl.key.location": settings.key_file or settings.cert_file,
+        "sasl.mechanism": common.get("sasl_mechanism"),
+        "sasl.username": common.get("sasl_plain_username"),
+        "sasl.password": common.get("sasl_plain_password"),
+        "log_level": 0,  # Its failures are raised too.
+    }
+    if provider := common.get("sasl_oauth_token_provider"):
+        options["oauth_cb"] = provider.for_librdkafka
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def refuse_plaintext(settings: KafkaSettings, hosts: Iterable[str]) -> None:
     """Refuse to show another machine's network a password or token. SCRAM sends neither."""
     sends_secret = settings.uses_sasl and not settings.sasl_mechanism.startswith("SCRAM")

@@ -22,6 +22,7 @@ from tickertone.settings.secrets import stays_local
 
 RENEW_AT = 0.8  # The share of a token's life after which it is replaced, as in Kafka's own client.
 TIMEOUT_SECONDS = 10
+ASK_AGAIN_SECONDS = 10
 BEARER_TOKEN = re.compile(r"[\w.~+/-]+=*", re.ASCII)
 
 
@@ -96,7 +97,7 @@ def _request(settings: KafkaSettings) -> Grant:
 
 
 class Provider(kafka.net.sasl.oauth.AbstractTokenProvider):  # type: ignore[misc]
-    """Tokens for kafka-python. Without one, the connection fails and is tried again."""
+    """Tokens for kafka-python and librdkafka. Without one, a connection is tried again."""
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens, self.extensions = tokens, tokens.extensions
@@ -106,6 +107,10 @@ class Provider(kafka.net.sasl.oauth.AbstractTokenProvider):  # type: ignore[misc
             return self._tokens.current()
         except TickertoneError as error:
             raise kafka.errors.KafkaConnectionError(error) from None
+
+    def for_librdkafka(self, config: str) -> tuple[str, float, str, dict[str, str]]:
+        """Give a token that is said to expire soon, for librdkafka asks again only by the clock."""
+        return self._tokens.current(), time.time() + ASK_AGAIN_SECONDS, "", self.extensions()
 
 
 class AsyncProvider(aiokafka.abc.AbstractTokenProvider):  # type: ignore[misc]

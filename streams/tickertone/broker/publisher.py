@@ -1,39 +1,21 @@
 """Send raw records to the topic, and know that they arrived.
 
-aiokafka sends them, because it takes whole batches and builds them in compiled code.
+librdkafka sends them, because it batches, checksums and writes in threads of its own.
 """
 
-import asyncio
-import logging
-import threading
-import time
-from collections import deque
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import suppress
-from itertools import count
-from random import randrange
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable
+from typing import Any, Self
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError
+from confluent_kafka import KafkaError, KafkaException, Producer
 
 from tickertone.broker.admin import ensure_topic
-from tickertone.broker.connection import client_options
+from tickertone.broker.connection import librdkafka_options
 from tickertone.errors import TickertoneError
 from tickertone.settings.kafka import KafkaSettings
 
 MAX_RECORD_BYTES = 1_000_000  # With its envelope, just under what a broker accepts by default.
 BATCH_BYTES = 512 * 1024
-UNCONFIRMED_BYTES = 16 * 2**20
-RETRY_SECONDS = 0.25
-
-logging.getLogger("aiokafka").addHandler(logging.NullHandler())  # Its failures are raised too.
-
-
-class Batch(NamedTuple):
-    encoded: Any
-    records: list[bytes]
+UNCONFIRMED_BYTES = 32 * 2**20
 
 
 class Publisher:
@@ -43,20 +25,11 @@ class Publisher:
         ensure_topic(settings)
         self.settings = settings
         self.delivered = 0
+        """How many records had been confirmed at the last `flush` or failure."""
         self._queued = 0
-        self._unconfirmed: deque[tuple[Future[None], int]] = deque()
-        self._unconfirmed_bytes = 0
-        self._turns = count(randrange(2**16))
-        self._loop = asyncio.new_event_loop()
-        self._loop.set_exception_handler(lambda *_: None)  # It would repeat abandoned failures.
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-        try:
-            self._submit(self._connect(client_options(settings, asynchronous=True))).result()
-        except KafkaError as error:
-            self.close()
-            brokers = ",".join(settings.brokers)
-            raise TickertoneError(f"cannot use Kafka at {brokers}: {error}") from error
+        self._failed: list[Any] = []
+        self._batch_bytes = BATCH_BYTES
+        self._producer = self._connect()
 
     def __enter__(self) -> Self:
         return self
@@ -74,101 +47,75 @@ class Publisher:
         Returns the positions of those over `MAX_RECORD_BYTES`, which are left out. Raises
         `TickertoneError` on learning that an earlier record was not delivered.
         """
-        records = list(records)
-        wanted = [each for each in records if 0 < len(each) <= MAX_RECORD_BYTES]
-        for batch in self._batches([each for each in wanted if not each.isspace()]):
-            size = batch.encoded.size()
-            self._queued += len(batch.records)
-            self._unconfirmed.append((self._submit(self._deliver_in_time(batch)), size))
-            self._unconfirmed_bytes += size
-            self._confirm(down_to=UNCONFIRMED_BYTES)
-        if len(wanted) == len(records):
-            return []
-        return [at for at, record in enumerate(records) if len(record) > MAX_RECORD_BYTES]
+        oversized, topic = [], self.settings.topic
+        for position, record in enumerate(records):
+            if len(record) > MAX_RECORD_BYTES:
+                oversized.append(position)
+            elif record and not record.isspace():
+                while True:
+                    try:
+                        self._producer.produce(topic, record)
+                        break
+                    except BufferError:
+                        self._poll(0.005)
+                    except KafkaException as error:
+                        raise TickertoneError(f"Kafka refused: {error.args[0].str()}") from error
+                self._queued += 1
+        self._poll(0)
+        return oversized
 
     def flush(self) -> None:
         """Wait until every queued record is delivered, or raise `TickertoneError`."""
-        self._confirm(down_to=0)
+        while self._producer.flush(0.1) and not self._failed:  # In steps, to notice Ctrl-C.
+            pass
+        if self._failed:
+            self._recover()
+        self.delivered = self._queued
 
     def close(self) -> None:
         """Give up on whatever is unconfirmed."""
-        if not self._loop.is_closed():
-            self._submit(self._disconnect()).result()
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
+        self._producer.purge()
+        self._producer.flush(1)
 
-    def _confirm(self, down_to: int) -> None:
-        while self._unconfirmed_bytes > down_to:
-            receipt, size = self._unconfirmed.popleft()
-            self._unconfirmed_bytes -= size
-            try:
-                receipt.result()
-            except (KafkaError, TimeoutError) as error:
-                for receipt, _ in self._unconfirmed:
-                    receipt.cancel()
-                self._unconfirmed.clear()
-                lost = self._queued - self.delivered
-                self._queued, self._unconfirmed_bytes = self.delivered, 0
-                raise TickertoneError(
-                    f"Kafka confirmed {self.delivered:,} records and not another {lost:,}: "
-                    f"{type(error).__name__}"
-                ) from error
+    def _poll(self, seconds: float) -> None:
+        self._producer.poll(seconds)
+        if self._failed:
+            self._recover()
 
-    def _batches(self, records: Sequence[bytes]) -> Iterator[Batch]:
-        """Encode records in batches of `BATCH_BYTES`. A larger record gets a batch of its own."""
-        now = int(time.time() * 1000)
-        batch = Batch(self._producer.create_batch(), [])
-        for record in records:
-            if batch.encoded.append(timestamp=now, key=None, value=record) is None:
-                yield batch
-                batch = Batch(self._producer.create_batch(), [])
-                batch.encoded.append(timestamp=now, key=None, value=record)
-            batch.records.append(record)
-        if batch.records:
-            yield batch
+    def _recover(self) -> None:
+        """Send failed records again in smaller batches if the topic wants those, or else raise."""
+        cause = self._failed[0].error()
+        self.close()
+        records, unanswered = [each.value() for each in self._failed], len(self._producer)
+        self.delivered = self._queued = self._queued - len(records) - unanswered
+        too_large = cause.code() == KafkaError.MSG_SIZE_TOO_LARGE
+        retry = too_large and self._batch_bytes > 1 and not unanswered
+        self._batch_bytes = max(1, self._batch_bytes // 16) if retry else BATCH_BYTES
+        self._failed = []
+        self._producer = self._connect()  # The purge could reach what the old one is given next.
+        if not retry:
+            raise TickertoneError(
+                f"Kafka confirmed {self.delivered:,} records and not another "
+                f"{len(records) + unanswered:,}: {cause.str()}"
+            )
+        self.send(records)
+        self.flush()
 
-    def _submit(self, work: Coroutine[None, None, None]) -> Future[None]:
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
-
-    async def _connect(self, options: dict[str, Any]) -> None:
-        self._producer = AIOKafkaProducer(
-            **options,
-            acks="all",
-            max_batch_size=BATCH_BYTES,
-            request_timeout_ms=int(min(30, self.settings.delivery_timeout / 2) * 1000),
-        )
-        await self._producer.start()
-
-    async def _disconnect(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(self._producer.stop()), 1)
-        await self._producer.client.close()
-        for task in asyncio.all_tasks() - {asyncio.current_task()}:
-            task.cancel()
-
-    async def _deliver_in_time(self, batch: Batch) -> None:
-        async with asyncio.timeout(self.settings.delivery_timeout):
-            await self._deliver(batch)
-
-    async def _deliver(self, batch: Batch) -> None:
-        """Send a batch to the next partition, and to the one after that if it fails."""
-        topic, records = self.settings.topic, batch.records
-        while True:
-            try:
-                partitions = sorted(await self._producer.partitions_for(topic))
-                partition = partitions[next(self._turns) % len(partitions)]
-                await (await self._producer.send_batch(batch.encoded, topic, partition=partition))
-            except MessageSizeTooLargeError:  # The topic has a limit of its own.
-                if not (middle := len(records) // 2):
-                    raise
-                for half in *self._batches(records[:middle]), *self._batches(records[middle:]):
-                    await self._deliver(half)
-                return
-            except KafkaError as error:
-                if not (error.retriable or isinstance(error, KafkaTimeoutError)):
-                    raise
-                await asyncio.sleep(RETRY_SECONDS)
-            else:
-                self.delivered += len(records)
-                return
+    def _connect(self) -> Producer:
+        failed = self._failed  # A callback that held `self` would keep the producer alive.
+        options = {
+            **librdkafka_options(self.settings),
+            "acks": "all",
+            "batch.size": self._batch_bytes,
+            "linger.ms": 20,
+            "message.max.bytes": 2**20,
+            "queue.buffering.max.kbytes": UNCONFIRMED_BYTES // 1024,
+            "delivery.timeout.ms": int(self.settings.delivery_timeout * 1000),
+            "reconnect.backoff.max.ms": 2000,
+            "delivery.report.only.error": True,
+            "on_delivery": lambda error, message: failed.append(message),
+        }
+        try:
+            return Producer(options)
+        except KafkaException as error:
+            raise TickertoneError(f"cannot use Kafka: {error.args[0].str()}") from error

@@ -48,7 +48,7 @@ class KafkaSettings(Section, frozen=True):
     ) = None
     oauth_scope: Annotated[str | None, Meta(description="The scope to ask for there.")] = None
     oauth_token_file: Annotated[
-        str | None, Meta(description="A token that something else renews; read on each connect.")
+        str | None, Meta(description="A token that something else keeps current.")
     ] = None
     oauth_extensions: Annotated[
         tuple[Annotated[str, Meta(pattern=r"^[A-Za-z]+=[ -~]+$")], ...],
