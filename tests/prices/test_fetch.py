@@ -12,7 +12,6 @@ from yfinance._http import requests
 
 from tests.support.prices import chart
 from tickertone.cli.commands import prices as command
-from tickertone.tickers import bundled_companies
 
 WEEK = {"2024-03-04 14:30": 100, "2024-03-05 14:30": 104}
 UNKNOWN = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
@@ -74,19 +73,21 @@ def test_a_split_between_two_fetches_is_no_return(cli, yahoo, stored_prices):
     assert yahoo.starts["ACME"] == date(2024, 3, 4)
 
 
-def test_by_default_it_fetches_the_watchlist_and_whatever_is_much_discussed(cli, yahoo):
-    texts = {day: "$ZORP" if day > 1 else "$ZORP $RARE" for day in range(1, 32)}
+def test_by_default_it_fetches_the_users_companies_and_what_is_discussed(cli, yahoo):
+    texts = {day: "$ZORP" if day > 1 else "$ZORP $RAREX $AAPL" for day in range(1, 32)}
     posts = [
         json.dumps({"id": day, "created_at": f"2024-03-{day:02}T12:00:00Z", "text": text})
         for day, text in texts.items()
     ]
     Path("posts.jsonl").write_text("\n".join(posts))
+    assert "--tickers" in cli("prices", "fetch", code=1).stderr
     cli("replay", "posts.jsonl")
+    Path("tickertone.toml").write_text("[companies.MINE]")
     yahoo.replies["ZORP"] = chart("ZORP", WEEK)
 
     outcomes = json.loads(cli("prices", "fetch", "--json", code=1).stdout)
 
-    assert {each["ticker"] for each in outcomes} == {*bundled_companies(), "ZORP"}
+    assert {each["ticker"] for each in outcomes} == {"AAPL", "MINE", "ZORP"}
     assert yahoo.starts["ZORP"] == date(2024, 2, 16)
 
 
@@ -175,3 +176,13 @@ def test_another_assets_prices_are_not_stored(cli, yahoo, stored_prices, company
 
     assert "another asset" in cli("prices", "fetch", "--tickers", "ZORP", code=1).stderr
     assert stored_prices("close") == []
+
+
+def test_a_coin_is_not_held_to_the_names_of_the_share_with_its_symbol(cli, yahoo, stored_prices):
+    Path("tickertone.toml").write_text("[companies.LINK]\nexchange = '24/7'")
+    yahoo.replies["LINK"] = chart("LINK", dict.fromkeys(WEEK, 1))
+    yahoo.replies["LINK-USD"] = chart("LINK-USD", WEEK, **COIN, longName="Chainlink USD")
+
+    cli("prices", "fetch", "--tickers", "LINK")
+
+    assert stored_prices("close") == [(100,), (104,)]

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,21 +16,24 @@ from tickertone.prices.bars import Bars
 from tickertone.prices.layouts import NAMES
 from tickertone.prices.ledger import Ledger, Outcome
 from tickertone.reading.formats.layout import simple
+from tickertone.settings import Settings
 from tickertone.settings.companies import Company
+from tickertone.store.fetch_plan import days_with_posts, first_days
 
 ORIGIN = "Yahoo"
 DEFAULT_HISTORY = timedelta(days=5 * 365)
 LEAD_IN = timedelta(days=14)  # So that the first post has the returns of the week before it.
-FOLLOWED = """SELECT ticker FROM sentiment WHERE resolution = '1d'
-GROUP BY ticker HAVING count(DISTINCT bucket) >= 30"""
-FIRST_DAYS = """SELECT (SELECT min(day) FROM prices WHERE ticker = :ticker),
-(SELECT min(day) FROM mentions WHERE ticker = :ticker)"""
+ENOUGH_DAYS = 30  # Of posts, for a little-known ticker to be worth a request.
 
 
-def fetch_prices(ledger: Ledger, tickers: Sequence[str], since: date | None) -> Iterator[Outcome]:
+def fetch_prices(ledger: Ledger, settings: Settings, since: date | None) -> Iterator[Outcome]:
     """Ask for one ticker at a time. A failure costs only that ticker; a rate limit, the round."""
     yfinance = _yfinance()
-    wanted = list(dict.fromkeys(map(ledger.latest, tickers))) or _followed(ledger)
+    wanted = list(dict.fromkeys(map(ledger.latest, settings.tickers))) or _followed(
+        ledger, settings
+    )
+    if not wanted:
+        yield Outcome(ORIGIN, error="no ticker has enough posts yet: name some with --tickers")
     for done, ticker in enumerate(wanted):
         start = since or _start(ledger, ticker)
         company = ledger.watchlist.companies.get(ticker, Company())
@@ -73,7 +76,7 @@ def _check(meta: Mapping[str, Any], ticker: str, company: Company) -> None:
     name = meta.get("longName") or meta.get("shortName") or ""
     exchange = company.exchange or exchange_of(ticker)
     names = [*company.names, *company.ambiguous_names, *company.common_names, company.name]
-    known = [simple(each) for each in names if each]
+    known = [simple(each.split()[0]) for each in names if each.strip()]
     # A share may go by a brand's name here, but a coin or fund that takes a symbol has its own.
     misnamed = kind != "EQUITY" and name and known and not any(n in simple(name) for n in known)
     if (
@@ -106,17 +109,22 @@ def _yfinance() -> Any:
     return yfinance
 
 
-def _followed(ledger: Ledger) -> list[str]:
-    """Return the watchlist, and any other cashtag with enough days of posts to analyse."""
+def _followed(ledger: Ledger, settings: Settings) -> list[str]:
+    """Return the user's companies, well-known ones with posts, and what is much discussed."""
     with ledger.db.read() as tx:
-        posted = tx.query(FOLLOWED, {"ticker": pl.String})["ticker"]
-    return sorted({*ledger.watchlist.companies, *posted})
+        days = days_with_posts(tx)
+    followed = set(map(ledger.latest, settings.companies))
+    for ticker, count in days.items():
+        company = ledger.watchlist.companies.get(ticker)
+        if count >= ENOUGH_DAYS or (company and not company.small):
+            followed.add(ticker)
+    return sorted(followed)
 
 
 def _start(ledger: Ledger, ticker: str) -> date:
     """Return the first day to ask for. Asking again keeps old closes in step with splits."""
     with ledger.db.read() as tx:
-        priced, posted = tx.query(FIRST_DAYS, {"a": pl.Date, "b": pl.Date}, ticker=ticker).row(0)
+        priced, posted = first_days(tx, ticker)
     known = [day for day in (priced, posted and posted - LEAD_IN) if day]
     return min(known, default=date.today() - DEFAULT_HISTORY)
 

@@ -76,8 +76,9 @@ def import_(settings: Settings, files: tuple[str, ...], ticker: str | None, as_j
 def fetch(settings: Settings, since: datetime | None, every: float | None, as_json: bool) -> None:
     """Store daily prices from Yahoo.
 
-    Without --tickers it fetches the watchlist, and other tickers with posts on 30 days. Needs
-    the `yahoo` extra. Yahoo's API is unofficial and meant for personal use.
+    Without --tickers it fetches the companies in your settings, the well-known ones that have
+    posts, and any ticker with posts on 30 days. Needs the `yahoo` extra. Yahoo's API is
+    unofficial and meant for personal use.
 
     \b
     Examples:
@@ -90,7 +91,7 @@ def fetch(settings: Settings, since: datetime | None, every: float | None, as_js
 
     def once() -> bool:
         with open_database(settings.db, write=True) as db:
-            outcomes = fetch_prices(Ledger(db, settings), settings.tickers, since and since.date())
+            outcomes = fetch_prices(Ledger(db, settings), settings, since and since.date())
             return _report(outcomes, as_json)
 
     if not every:
