@@ -118,3 +118,10 @@ def test_no_escape_code_reaches_the_log(log_format):
     script += "logging.error(sys.argv[2])"
     done = subprocess.run([sys.executable, "-c", script, log_format, CODES], capture_output=True)
     assert "title" in (line := done.stderr.decode().strip()) and line.isprintable()
+
+
+def test_a_progress_bar_and_a_table_keep_their_own_codes():
+    Path("in.jsonl").write_bytes(post(2, "$ACME is fine"))
+    for arguments in ["replay", "in.jsonl"], ["status"]:
+        shown = on_a_terminal(*arguments)
+        assert "\x1b[" in shown and "u001b" not in shown

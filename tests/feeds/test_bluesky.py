@@ -61,3 +61,14 @@ def test_a_listener_stopped_by_ctrl_c_resumes_where_it_was(start, cli, jet):
     assert query("SELECT text FROM mentions ORDER BY post_id") == [None, "$ACME looks good 2"]
     assert query("SELECT posts FROM sentiment WHERE resolution = '1d'") == [2]
     assert "expect a gap" in log
+
+
+def test_a_deleted_accounts_posts_are_erased(start, jet):
+    account = {"active": False, "did": "did:plc:ann", "status": "deleted"}
+    gone = {"did": "did:plc:ann", "time_us": event(2)["time_us"], "kind": "account"}
+    jet.events = [event(1), gone | {"account": account}]
+
+    process = start("bluesky", "--db", "live.db")
+
+    eventually(lambda: query("SELECT text FROM mentions") == [None] or process.poll() is not None)
+    assert process.poll() is None

@@ -18,13 +18,14 @@ from tests.support.posts import post
 from tests.support.workers import eventually
 from tickertone.errors import DatabaseUnavailable, TickertoneError
 from tickertone.feeds.bluesky import jetstream
-from tickertone.feeds.files import kafka_folder
+from tickertone.feeds.files import database_folder, kafka_folder
 from tickertone.feeds.outbox import Outbox
 from tickertone.feeds.run import run_listener
 from tickertone.feeds.source import Delivery
 from tickertone.ingest import Ingest
 from tickertone.ingest.upkeep import Job
 from tickertone.settings import load_settings
+from tickertone.store import open_database
 
 NOTICE = b'{"id": "1", "action": "delete"}'
 
@@ -200,6 +201,19 @@ def old_spool(folder, *records):
 
 def spooled():
     return b"".join(path.read_bytes() for path in Path("state").rglob("*.unsent"))
+
+
+def test_a_notice_that_is_replayed_reaches_the_spool(cli, site):
+    cli("replay", "-", "--db", "live.db", stdin=post(9, "$ACME up"))
+    with open_database("live.db") as db:
+        folder = database_folder(load_settings(), db.id)
+    old_spool(folder, x_line(1, "$ACME regretted"), x_line(2, "$ACME meant"))
+
+    cli("replay", "-", "--db", "live.db", stdin=NOTICE)
+
+    assert b"regretted" not in spooled() and b"meant" in spooled()
+    cli("listen", "rss", site.add("/feed", rss()), "--once", "--db", "live.db")
+    assert query("SELECT text FROM mentions ORDER BY post_id") == [None, "$ACME meant", "$ACME up"]
 
 
 def test_publishing_a_notice_empties_the_topics_spool(cli, topic, to_kafka):

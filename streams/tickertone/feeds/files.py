@@ -11,8 +11,12 @@ from platformdirs import user_state_path
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import Delivery
+from tickertone.feeds.source import Delivery, records_of
+from tickertone.ingest import Ingest
+from tickertone.reading import decode
 from tickertone.settings import Settings
+from tickertone.settings.reading import ReadingSettings
+from tickertone.store.erasures import erased
 
 
 def database_folder(settings: Settings, database_id: str) -> Path:
@@ -38,6 +42,24 @@ def unspool(folder: Path) -> Iterator[list[Delivery]]:
     for path in list(folder.glob("*.unsent")):
         yield read_whole(path, msgspec.msgpack.Decoder(list[Delivery]).decode)
         path.unlink(missing_ok=True)
+
+
+def erase_spooled(ingest: Ingest) -> None:
+    """Take the posts that have a delete notice out of this database's spool, and count them.
+
+    X's notices come as files, so `replay` calls this once it has stored what it read.
+    """
+    folder = database_folder(ingest.rules.settings, ingest.db.id)
+    for deliveries in unspool(folder):
+        records = records_of(deliveries)
+        posts = decode(records, ReadingSettings()).posts
+        with ingest.db.read() as tx:
+            deleted = {records[at] for at in posts.filter(erased(tx, posts))["record"]}
+        if deleted:
+            ingest.store(ingest.prepare(list(deleted), lambda _: "spool"))
+        for delivery in deliveries:
+            delivery.records[:] = [each for each in delivery.records if each not in deleted]
+        spool(folder, deliveries)
 
 
 def write_whole(path: Path, data: bytes) -> None:
