@@ -11,7 +11,7 @@ from tickertone.market import correlate, forecast, lead_lag
 
 CASES = {
     "unrelated": {},
-    "unrelated, tangled": {"tangled": True},
+    "unrelated, persistent": {"persistent": True},
     "a one-day lead of r = 0.15": {"lag": 1, "effect": 0.152},
 }
 

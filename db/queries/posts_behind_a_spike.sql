@@ -1,5 +1,5 @@
 -- The posts that drove the most negative day of all.
--- Joining on mentions.day lets the index find them.
+-- The condition on mentions.day lets the index find them, in any session's time zone.
 WITH spike AS (
     SELECT * FROM sentiment
     WHERE scorer = 'bing' AND resolution = '1d' AND z IS NOT NULL
@@ -9,6 +9,7 @@ WITH spike AS (
 SELECT m.ticker, m.posted_at, m.score, m.handle, m.text
 FROM spike s
 JOIN mentions m ON m.ticker = s.ticker AND m.scorer = s.scorer
- AND m.day = (s.bucket AT TIME ZONE 'UTC')::date
+ AND m.day BETWEEN date(s.bucket) AND date(s.bucket_end)
+ AND m.posted_at >= s.bucket AND m.posted_at < s.bucket_end
 ORDER BY m.score, m.posted_at
 LIMIT 20;

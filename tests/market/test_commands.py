@@ -3,7 +3,6 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -11,6 +10,8 @@ from polars.testing import assert_frame_equal
 from tests.support.data import DATA
 from tickertone import api
 from tickertone.calendars import trading_days
+from tickertone.market.recipe import cutoff_times, make_recipe
+from tickertone.market.returns import with_returns
 
 CLOSES = trading_days("XNYS").filter(pl.col("day") >= date(2024, 1, 2)).head(120)
 CUT = date(2024, 5, 1)
@@ -64,19 +65,57 @@ def test_later_data_changes_no_earlier_result(cli):
             assert_frame_equal(then[name], later[name])
 
 
-def test_a_signal_is_known_at_its_close_and_not_before(cli):
-    times = {"$ACME great": "2024-07-03T16:59:00Z", "$ACME awful": "2024-07-03T17:01:00Z"}
-    times["$ZORP great"] = (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
-    posts = [{"id": text, "created_at": at, "text": text} for text, at in times.items()]
-    cli("replay", "-", stdin="\n".join(map(json.dumps, posts)))
+def test_the_verdict_comes_first_and_many_tickers_only_on_request(cli, monkeypatch):
+    load(cli, "tickertone.db")
+    few = cli("correlate").stdout
+    monkeypatch.setattr("tickertone.cli.commands.correlate.FEW_TICKERS", 0)
 
-    signals = api.signals()
+    assert few.startswith("Verdict for bing.")
+    assert "correlation by ticker" in few
+    assert "correlation by ticker" not in cli("correlate").stdout
+    assert cli("correlate", "--by-ticker").stdout == few
 
-    assert signals["ticker", "known_at", "mean"].rows() == [
-        ("ACME", datetime(2024, 7, 3, 17, tzinfo=UTC), 1),  # A half day, and then a holiday.
-        ("ACME", datetime(2024, 7, 5, 20, tzinfo=UTC), -1),
-    ]
-    assert pd.DataFrame(signals.to_dict(as_series=False))["mean"].tolist() == [1, -1]
+
+def test_a_return_starts_only_after_the_cut_off(cli):
+    load(cli, "tickertone.db")  # Its posts are written an hour before the close.
+
+    def lags(*flags):
+        pooled = json.loads(cli("correlate", *flags, "--json").stdout)["pooled"]
+        return {row["lag"] for row in pooled if row["significant"]}
+
+    assert lags("--at", "close-30m") == lags("--signal", "net", "--half-life", "2h") == {1}
+    assert lags("--at", "close-2h") == {0}
+    assert "needs open prices" in cli("correlate", "--at", "open", code=1).stderr
+    assert "only to the signal net" in cli("correlate", "--half-life", "2h", code=2).stderr
+    assert "no return follows" in cli("correlate", "--at", "now", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("exchange", "at", "expected"),
+    [
+        ("XNYS", "open", 3 / 2),
+        ("XNYS", "open-5m", 3 / 2),
+        ("XNYS", "open+5m", 11 / 7),
+        ("XNYS", "close", 11 / 7),
+        ("XNYS", "15:45", 5 / 7),  # The second day closes at 13:00, and a holiday follows.
+        ("XNYS", "close+1m", 5 / 3),
+        ("24/7", "open", 3 / 2),
+        ("24/7", "close", 11 / 7),
+    ],
+)
+def test_a_signal_trades_at_the_first_price_after_it(exchange, at, expected):
+    cutoff, days = make_recipe(at).at, [date(2024, 7, day) for day in (2, 3, 5)]
+    signals = cutoff_times(cutoff, exchange, datetime.now(UTC)).filter(pl.col("day").is_in(days))
+    prices = pl.DataFrame(  # A two-for-one split follows the first day.
+        {"day": days, "open": [4, 3, 5], "close": [14, 11, 13], "adj_close": [7, 11, 13]}
+    )
+    names = {"ticker": pl.lit("ACME"), "scorer": pl.lit("bing"), "exchange": pl.lit(exchange)}
+
+    rows = with_returns(
+        signals.with_columns(**names), prices.with_columns(ticker=names["ticker"]), cutoff
+    )
+
+    assert rows["next_return"][0] == rows["day_return"][1] == pytest.approx(expected - 1)
 
 
 def test_what_is_missing_is_named(cli):
@@ -112,4 +151,7 @@ def test_stocknet_moves_with_the_same_day_and_foretells_nothing(cli):
 
     assert 0 < pooled.filter(method="pearson", lag=0)["r"].item() < 0.1
     assert not pooled.filter(pl.col("lag") > 0)["significant"].any()
+    assert not api.correlate(at="open", signal="net").cross_section["significant"].any()
+    november = api.signals(tickers="AAPL", since="2014-11-06", until="2014-12-01")
+    assert november.filter("covered")["day"].dt.day().to_list() == [6, 7, 25, 26, 28]
     assert api.forecast().verdicts["finding"].item() == "no_signal"

@@ -26,7 +26,7 @@ def test_a_planted_link_is_found_at_its_lag_and_no_other(lag, expected):
 
 
 def test_a_lead_is_placed_rightly_when_moods_last_and_tickers_move_together():
-    report = correlate(market(2, days=750, lag=2, effect=-0.7, tangled=True))
+    report = correlate(market(2, days=750, lag=2, effect=-0.7, persistent=True))
 
     assert strongest(report.pooled)["lag"][0] == 2
     assert "leads returns (2 trading days ahead" in report.verdicts["verdict"].item()
@@ -74,7 +74,7 @@ def test_shuffled_data_is_significant_no_more_often_than_stated():
 
 
 def test_lasting_moods_and_shared_moves_fool_the_textbook_test_but_not_this_one():
-    markets = [market(seed, tickers=8, days=200, tangled=True) for seed in range(40)]
+    markets = [market(seed, tickers=8, days=200, persistent=True) for seed in range(40)]
     textbook = [stats.pearsonr(*each["mean", "day_return"].drop_nulls()) for each in markets]
 
     assert sum(each.pvalue < 0.05 for each in textbook) > 0.25 * 40

@@ -81,7 +81,7 @@ def test_learning_that_a_market_falls_is_not_credited_to_sentiment():
 
 
 def test_unrelated_data_wins_no_more_often_than_stated():
-    markets = (market(seed, tickers=4, days=150, tangled=seed % 2) for seed in range(40))
+    markets = (market(seed, tickers=4, days=150, persistent=seed % 2) for seed in range(40))
 
     assert_rare([finding(each) != "no_signal" for each in markets])
 
@@ -109,7 +109,7 @@ def test_the_trend_is_the_least_squares_line_through_every_post():
 
 
 def test_a_mood_that_wanders_is_seldom_called_a_trend():
-    markets = (market(seed, tickers=1, tangled=True) for seed in range(150))
+    markets = (market(seed, tickers=1, persistent=True) for seed in range(150))
 
     assert_rare([trend(tally_of(each))["significant"].item() for each in markets])
 

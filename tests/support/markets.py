@@ -15,14 +15,14 @@ def series(rng, tickers, days, memory=0.0, shared=0.0):
     return values[:, 50:] * np.sqrt(1 - memory**2)
 
 
-def market(seed, tickers=6, days=250, lag=0, effect=0.0, tangled=False, silent=0.2):
+def market(seed, tickers=6, days=250, lag=0, effect=0.0, persistent=False, silent=0.2):
     """Returns take `effect` of the mood `lag` days earlier, and are otherwise unrelated to it.
 
-    In a `tangled` market moods last for weeks, returns run on, and all tickers move together.
+    In a `persistent` market moods last for weeks, returns run on, and all tickers move together.
     """
     rng = np.random.default_rng(seed)
-    mood = series(rng, tickers, days, *((0.8, 0.6) if tangled else ()))
-    noise = series(rng, tickers, days, *((0.3, 0.6) if tangled else ()))
+    mood = series(rng, tickers, days, *((0.8, 0.6) if persistent else ()))
+    noise = series(rng, tickers, days, *((0.3, 0.6) if persistent else ()))
     returns = 0.01 * (effect * np.roll(mood, lag, axis=1) + noise)
     mood[rng.random(mood.shape) < silent] = np.nan
     return pl.DataFrame(

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tickertone.calendars import trading_days
-from tickertone.demo.phrases import phrase
+from tickertone.demo.phrases import headline, phrase
 from tickertone.settings.companies import Company
 
 FIRST_DAY = date(2025, 1, 2)
@@ -32,6 +32,7 @@ COMPANIES = {
     ticker: Company(names=(name,), accounts=(f"{ticker.lower()}_official",))
     for ticker, name in NAMES.items()
 }
+OUTLETS = ["demo_wire", "demo_journal", "demo_gazette"]
 
 
 class Session(NamedTuple):
@@ -60,10 +61,10 @@ def sessions(seed: int, days: int, posts_a_day: int) -> list[Session]:
 def prices(market: list[Session], seed: int) -> pl.DataFrame:
     random, last, rows = Random(seed), dict[str, float](), []
     for each in market:
-        opening = last.get(each.ticker) or round(random.uniform(20, 200), 2)
-        close = last[each.ticker] = round(
-            opening * math.exp(random.gauss(each.mood / 50, 0.011)), 2
-        )
+        previous = last.get(each.ticker) or random.uniform(20, 200)
+        # A mood is priced by the open, so the morning's posts foretell nothing of the day.
+        opening = round(previous * math.exp(random.gauss(each.mood / 50, 0.006)), 2)
+        close = last[each.ticker] = round(opening * math.exp(random.gauss(0, 0.009)), 2)
         reach = 1 + random.uniform(0, 0.01)
         high, low = round(max(opening, close) * reach, 2), round(min(opening, close) / reach, 2)
         rows.append((each.ticker, each.day, opening, high, low, close, close, each.posts * 40_000))
@@ -72,7 +73,7 @@ def prices(market: list[Session], seed: int) -> pl.DataFrame:
 
 
 def posts(market: list[Session], seed: int) -> Iterator[dict[str, Any]]:
-    """Posts in the product's own shape, day by day, with some that each filter should drop."""
+    """Yield social posts and news, day by day, with some that each filter should drop."""
     random, ids = Random(seed), count(1)
     for each in sorted(market, key=lambda session: session.day):
         text = ""
@@ -85,13 +86,17 @@ def posts(market: list[Session], seed: int) -> Iterator[dict[str, Any]]:
                 "created_at": (each.close - before_close - timedelta(seconds=1)).replace(
                     microsecond=0
                 ),
-                "source": "generated",
+                "source": "generated-social",
                 "author": f"demo_{random.randrange(2000)}",
                 "lang": "en",
             }
             kind = random.random()
             if kind < 0.08 and text:
                 yield post | {"text": f"RT @demo_0: {text}"}
+                continue
+            if 0.08 <= kind < 0.2:
+                wire = {"source": "generated-news", "author": random.choice(OUTLETS), "news": True}
+                yield post | wire | {"text": headline(random, NAMES[each.ticker], each.mood)}
                 continue
             text = phrase(random, subject, each.mood)
             if kind > 0.98:

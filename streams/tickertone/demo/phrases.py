@@ -32,10 +32,33 @@ PLAIN = [
     "Chart of {} this morning",
 ]
 ASIDES = ["Level to watch: {}.", "My target is {}.", "Entry was {}.", "{} calls are active."]
+GOOD_NEWS = [
+    "{} beats estimates as revenue rises a strong {}%",
+    "{} lifts its dividend by {}% after a successful year",
+    "{} shares gain {}% on an upbeat forecast",
+]
+BAD_NEWS = [
+    "{} warns of a loss as sales fall {}%",
+    "{} to cut {}% of its staff amid weak demand",
+    "{} shares sink {}% after a lawsuit",
+]
+PLAIN_NEWS = [
+    "{} schedules a shareholder meeting for June {}",
+    "{} to present at an industry event on May {}",
+]
 
 
 def phrase(random: Random, subject: str, mood: float) -> str:
-    pool = random.choices([GOOD, BAD, PLAIN], [math.exp(mood), math.exp(-mood), 1.5])[0]
+    """Write a social post, which is likelier to be cheerful the higher the `mood`."""
+    said = _template(random, mood, GOOD, BAD, PLAIN).format(subject)
     aside = random.choice(ASIDES).format(random.randrange(40, 400) / 2)
-    said = random.choice(pool).format(subject)
     return f"{said}{'.' if said[-1].isalnum() else ''} {aside}"
+
+
+def headline(random: Random, name: str, mood: float) -> str:
+    template = _template(random, mood, GOOD_NEWS, BAD_NEWS, PLAIN_NEWS)
+    return template.format(name, random.randrange(2, 29))
+
+
+def _template(random: Random, mood: float, *pools: list[str]) -> str:
+    return random.choice(random.choices(pools, [math.exp(mood), math.exp(-mood), 1.5])[0])

@@ -9,7 +9,7 @@ from tickertone.demo import market
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest, Summary
 from tickertone.ingest.replay import Replay
-from tickertone.ingest.rescore import settle
+from tickertone.ingest.rescore import catch_up
 from tickertone.reading import read_chunks
 from tickertone.settings import Settings
 from tickertone.store import open_database
@@ -18,6 +18,7 @@ from tickertone.store.prices import store_prices
 from tickertone.store.relations import read_relation
 
 SEED, DAYS, POSTS_A_DAY = 7, 120, 40
+SCORERS = ("bing", "tone")
 
 
 def run_demo(database: Path, dump: Path) -> Summary:
@@ -29,18 +30,24 @@ def run_demo(database: Path, dump: Path) -> Summary:
         file.writelines(orjson.dumps(post, option=option) for post in market.posts(sessions, SEED))
     with open_database(str(database), write=True) as db, db.write() as tx:
         mark_demo(tx)
-    settings = Settings(db=str(database), companies=market.COMPANIES)
+    settings = Settings(db=str(database), companies=market.COMPANIES, scorers=SCORERS)
     with Ingest(settings) as ingest:
         summary = Replay(read_chunks([str(dump)], settings.reading), ingest.rules).into(ingest)
-        settle(ingest)
+        catch_up(ingest)
         store_prices(ingest.db, market.prices(sessions, SEED))
     return summary
 
 
 def strongest_moves(database: Path, count: int = 10) -> pl.DataFrame:
+    """Return the days with the largest |z|: ticker, day, posts, each scorer's z and the return."""
     with open_database(str(database)) as db:
-        days = read_relation(db, "sentiment_prices").drop_nulls("z")
-    return days.top_k(count, by=pl.col("z").abs()).sort(pl.col("z").abs(), descending=True)
+        days = read_relation(db, "sentiment_prices").drop_nulls(["z", "day_return"])
+    return (
+        days.pivot("scorer", index=["ticker", "day", "posts", "day_return"], values="z")
+        .sort(pl.max_horizontal(pl.col(SCORERS).abs()), descending=True, maintain_order=True)
+        .select("ticker", "day", "posts", *SCORERS, "day_return")
+        .head(count)
+    )
 
 
 def _remove_earlier_demo(database: Path) -> None:

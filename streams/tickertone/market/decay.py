@@ -10,8 +10,8 @@ from tickertone.pipeline.buckets import CLIP
 HALF_LIFE = timedelta(hours=16)
 HALF_LIVES = 10
 """A post counts until it is this many half-lives old."""
-UNIT = 2.0**-50
-"""Weights are summed as whole multiples of this, so that their order cannot change a bit."""
+SCALE = 2.0**50
+"""Weights are summed as whole multiples of 1 / SCALE, so that their order cannot change a bit."""
 
 
 def decayed_scores(
@@ -39,28 +39,31 @@ def decayed_scores(
     def cutoff(position: pl.Expr) -> pl.Expr:
         return pl.lit(cutoffs).gather(position)
 
-    def exact_sum(value: pl.Expr) -> pl.Expr:
-        return (value * (1 / UNIT)).round().cast(pl.Int128).sum().cast(pl.Float64) * UNIT
+    def units(value: pl.Expr) -> pl.Expr:
+        return value.round().cast(pl.Int128)
 
     written = cutoffs.search_sorted(mentions["posted_at"], side="right")
     expired = cutoffs.search_sorted(mentions["posted_at"] + HALF_LIVES * half_life)
     if "first" not in mentions.columns:
         mentions = mentions.with_columns(first=written, end=expired)
-    # Posts that count at the same cut-offs are summed once, and that sum decays from there.
-    runs = (
+    sums = pl.col("net", "buzz")
+    # Posts are weighed at their first cut-off and summed there, and those sums decay from then on.
+    return (
         mentions.with_columns(end=end.clip(upper_bound=expired))
         .filter(first < end)
-        .with_columns(buzz=weight(cutoff(first) - posted_at))
+        .with_columns(buzz=weight(cutoff(first) - posted_at) * SCALE)
         .with_columns(net=pl.col("buzz") * pl.col("score").clip(-CLIP, CLIP))
+        .with_columns(units(sums))
         .group_by(*by, "first", "end")
-        .agg(exact_sum(pl.col("net", "buzz")))
-    )
-    return (
-        runs.with_columns(position=pl.int_ranges(first, end))
+        .agg(sums.sum())
+        .with_columns(position=pl.int_ranges(first, end))
         .explode("position")
+        .group_by(*by, "first", "position")
+        .agg(sums.sum())
         .with_columns(known_at=cutoff(pl.col("position")))
-        .with_columns(pl.col("net", "buzz") * weight(pl.col("known_at") - cutoff(first)))
+        .with_columns(units(sums.cast(pl.Float64) * weight(pl.col("known_at") - cutoff(first))))
         .group_by(*by, "known_at")
-        .agg(exact_sum(pl.col("net", "buzz")))
+        .agg(sums.sum())
+        .with_columns(sums.cast(pl.Float64) * (1 / SCALE))
         .sort(*by, "known_at")
     )

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 import polars as pl
@@ -12,6 +12,7 @@ from tickertone.calendars.hours import FIRST_DAY
 from tickertone.errors import TickertoneError
 from tickertone.market.decay import HALF_LIFE
 from tickertone.pipeline.mentions import TIME
+from tickertone.store.history import moment
 
 DURATION = r"(?P<amount>[0-9]{1,5}(?:\.[0-9]+)?)(?P<unit>[smhd])"
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
@@ -44,6 +45,10 @@ class Recipe:
         """Whether `posts`, `mean` and `z` are the ones that this relation stores."""
         return self == make_recipe(half_life=self.half_life)
 
+    def check_days(self, since: object, until: object) -> None:
+        if self.at.anchor == "now" and (since or until):
+            raise TickertoneError("the cut-off now takes no since or until: as-of moves it back")
+
 
 def make_recipe(
     at: str = "close",
@@ -64,15 +69,18 @@ def make_recipe(
     return Recipe(_cutoff(at), _half_life(half_life), channel, moment(as_of), as_stored)
 
 
-def moment(value: date | str | None) -> datetime | None:
-    """Read an ISO 8601 time. One with no zone is in UTC, and a date means its first moment."""
-    if value is None:
-        return None
-    try:
-        time = datetime.fromisoformat(str(value))
-        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
-    except ValueError, OverflowError:
-        raise TickertoneError(f"{value!r} is not a time such as 2024-01-31T14:30Z") from None
+def correlation_recipe(
+    signal: str, at: str, half_life: timedelta | str | None, channel: str | None, as_stored: bool
+) -> Recipe:
+    """Check the choices of `correlate`, which needs past returns and uses only one column."""
+    if half_life is not None and signal != "net":
+        raise TickertoneError("a half-life applies only to the signal net")
+    recipe = make_recipe(
+        at, HALF_LIFE if half_life is None else half_life, channel, None, as_stored
+    )
+    if recipe.at.anchor == "now":
+        raise TickertoneError("no return follows the cut-off now: use open, close or a time")
+    return recipe
 
 
 def cutoff_times(at: Cutoff, exchange: str, now: datetime) -> pl.DataFrame:

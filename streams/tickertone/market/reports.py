@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tickertone.market.correlation import lead_lag
+from tickertone.market.cross_section import cross_section
 from tickertone.market.events import SPIKE, event_study
 from tickertone.market.inference import ALPHA, SERIES
 from tickertone.market.polarity import describe, trend
@@ -18,6 +19,7 @@ class Correlation:
     pooled: pl.DataFrame
     by_ticker: pl.DataFrame
     events: pl.DataFrame
+    cross_section: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,11 @@ class Forecast:
 
 def correlate(days: pl.DataFrame, *, signal: str = "mean", spike: float = SPIKE) -> Correlation:
     """Everything that `tickertone correlate` reports, from rows of `sentiment_prices`."""
-    pooled = lead_lag(days, signal=signal, alpha=ALPHA / 3)
-    by_ticker = lead_lag(days, by_ticker=True, signal=signal, alpha=ALPHA / 3)
-    events = event_study(days, spike=spike, alpha=ALPHA / 3)
-    verdicts = correlation_verdicts(days["scorer"].unique().sort(), pooled, by_ticker, events)
-    return Correlation(verdicts, pooled, by_ticker, events)
+    pooled = lead_lag(days, signal=signal, alpha=ALPHA / 4)
+    by_ticker = lead_lag(days, by_ticker=True, signal=signal, alpha=ALPHA / 4)
+    events = event_study(days, spike=spike, alpha=ALPHA / 4)
+    tables = pooled, by_ticker, events, cross_section(days, signal=signal, alpha=ALPHA / 4)
+    return Correlation(correlation_verdicts(days["scorer"].unique().sort(), *tables), *tables)
 
 
 def forecast(days: pl.DataFrame, tally: pl.DataFrame, *, signal: str = "mean") -> Forecast:

@@ -6,17 +6,15 @@ from typing import Any
 import polars as pl
 
 from tickertone.market.correlation import MIN_PAIRS
+from tickertone.market.cross_section import MEASURES
 from tickertone.market.walk_forward import MIN_SCORED_DAYS, MIN_TRAINING_DAYS
 
 SCHEMA = {"scorer": pl.String, "finding": pl.String, "verdict": pl.String}
 NAMED_TICKERS = 5
 
 
-def correlation_verdicts(
-    scorers: Iterable[str], pooled: pl.DataFrame, by_ticker: pl.DataFrame, events: pl.DataFrame
-) -> pl.DataFrame:
+def correlation_verdicts(scorers: Iterable[str], *tables: pl.DataFrame) -> pl.DataFrame:
     """The finding is `leads`, `same_day`, `follows`, `no_signal` or `too_little_data`."""
-    tables = pooled, by_ticker, events
     rows = [(each, *_correlation(*(t.filter(scorer=each) for t in tables))) for each in scorers]
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
@@ -36,9 +34,9 @@ def strongest(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _correlation(
-    pooled: pl.DataFrame, by_ticker: pl.DataFrame, events: pl.DataFrame
+    pooled: pl.DataFrame, by_ticker: pl.DataFrame, events: pl.DataFrame, across: pl.DataFrame
 ) -> tuple[str, str]:
-    if pooled.is_empty():
+    if pooled.is_empty() and across.is_empty():
         return "too_little_data", (
             f"Too little data: no ticker has {MIN_PAIRS} trading days with both sentiment and a "
             "return that vary."
@@ -60,18 +58,24 @@ def _correlation(
     for row in events.filter(pl.col("first") > 0, "significant").head(1).iter_rows(named=True):
         move = f"{row['abnormal_return']:+.2%} beyond the usual in {_days(row['last'])}"
         found.append(("leads", f"After z spikes {row['direction']}, prices move {move}."))
+    for row in across.filter("significant").head(1).iter_rows(named=True):
+        found.append(("leads", f"Sentiment ranks the next day's returns ({_measure(row)})."))
     findings, sentences = [each[0] for each in found], [each[1] for each in found]
     if "leads" in findings:
         return "leads", " ".join(sentences)
     opening = sentences or ["No signal: no correlation with returns stands out from chance."]
-    return [*findings, "no_signal"][0], " ".join([*opening, _no_lead(pooled)])
+    return [*findings, "no_signal"][0], " ".join([*opening, _no_lead(pooled, across)])
 
 
-def _no_lead(pooled: pl.DataFrame) -> str:
+def _no_lead(pooled: pl.DataFrame, across: pl.DataFrame) -> str:
     """The interval tells "nothing there" from "too few days to see it"."""
-    tomorrow = pooled.filter(method="pearson", lag=1).to_dicts()
-    evidence = f" ({_evidence(tomorrow[0])})" if tomorrow else ""
-    return f"There is no sign that it leads returns{evidence}."
+    evidence = "; ".join(
+        [
+            *map(_evidence, pooled.filter(method="pearson", lag=1).to_dicts()),
+            *map(_measure, across.filter(measure="rank_ic").to_dicts()),
+        ]
+    )
+    return f"There is no sign that it leads returns{f' ({evidence})' if evidence else ''}."
 
 
 def _forecast(pooled: pl.DataFrame, by_ticker: pl.DataFrame) -> tuple[str, str]:
@@ -103,6 +107,12 @@ def _evidence(row: dict[str, Any]) -> str:
     when = f"{_days(abs(lag))} {'ahead' if lag > 0 else 'behind'}, " if lag else ""
     method = "r" if row["method"] == "pearson" else "Spearman's r"
     return f"{when}{method} = {row['r']:+.2f}, between {row['low']:+.2f} and {row['high']:+.2f}"
+
+
+def _measure(row: dict[str, Any]) -> str:
+    name, style = MEASURES[row["measure"]]
+    estimate, low, high = (format(row[each], style) for each in ("estimate", "low", "high"))
+    return f"{name} = {estimate}, between {low} and {high}"
 
 
 def _days(count: int) -> str:

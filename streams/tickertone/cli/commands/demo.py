@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from tickertone.cli.output import print_table, progress
+from tickertone.cli.output import print_table
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 DATABASE = Path("tickertone-demo.db")
@@ -13,6 +14,7 @@ REPORT = Path("tickertone-demo.html")
 
 NEXT = f"""Try next:
   tickertone dashboard --db {DATABASE}
+  tickertone signals --at open --scorer tone --db {DATABASE}
   tickertone correlate --db {DATABASE}
   tickertone export sentiment --resolution 1d --db {DATABASE}
   tickertone explain "Boeing wins a big order, but delays hurt"
@@ -23,7 +25,8 @@ NEXT = f"""Try next:
 def demo() -> None:
     """Run the whole job on generated posts and prices.
 
-    The companies are fictional. It needs no server or network, ignores your settings, and writes
+    The companies are fictional, and their news and social posts are scored by bing and tone. It
+    needs no server or network, ignores your settings, and writes
     tickertone-demo.db, .jsonl and .html in the current folder.
 
     \b
@@ -33,19 +36,25 @@ def demo() -> None:
     from tickertone.cli.summaries import print_summary
     from tickertone.dashboard.report import write_report
     from tickertone.demo.market import NAMES
-    from tickertone.demo.run import run_demo, strongest_moves
+    from tickertone.demo.run import SCORERS, run_demo, strongest_moves
 
     with progress("Generating and replaying"):
         summary = run_demo(DATABASE, POSTS)
     click.echo("These posts and prices are generated, and the companies are fictional.\n")
     print_summary(summary, as_json=False)
     click.echo()
-    moves = strongest_moves(DATABASE).select("ticker", "day", "posts", "z", "day_return")
     print_table(
-        ["ticker", "fictional company", "day", "posts", "z", "return"],
         [
-            (ticker, NAMES[ticker], day, posts, z, f"{change:+.1%}")
-            for ticker, day, posts, z, change in moves.iter_rows()
+            "ticker",
+            "fictional company",
+            "day",
+            "posts",
+            *(f"{each} z" for each in SCORERS),
+            "return",
+        ],
+        [
+            (ticker, NAMES[ticker], *values, f"{change:+.1%}")
+            for ticker, *values, change in strongest_moves(DATABASE).iter_rows()
         ],
         title="The strongest moves in sentiment, close to close",
     )

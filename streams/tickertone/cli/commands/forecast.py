@@ -6,7 +6,8 @@ import click
 
 from tickertone.cli import analysis, options
 from tickertone.cli.analysis import interval
-from tickertone.cli.output import print_table, progress
+from tickertone.cli.output import print_table
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@analysis.flags
+@analysis.rows
+@analysis.signal("mean", "z")
+@options.as_json
 @options.pass_settings
 def forecast(settings: Settings, as_json: bool, **choices: Any) -> None:
     """Show polarity's trend, and test next-day calls.
