@@ -12,7 +12,7 @@ from pathlib import Path
 
 import polars as pl
 
-from tests.reading.samples import FORMATS, OWN, line
+from tests.reading.samples import FORMATS, OWN, WHEN, line
 from tickertone.reading import Chunk, decode, read_chunks
 from tickertone.settings.reading import ReadingSettings
 
@@ -24,19 +24,23 @@ def generated(folder: Path) -> Iterator[Path]:
     for name, record in FORMATS.items():
         (folder / name).write_bytes((line(record) + b"\n") * POSTS)
         yield folder / name
-    table = pl.DataFrame([OWN] * POSTS)
+    number = pl.int_range(POSTS)
+    table = pl.DataFrame([OWN] * POSTS).with_columns(
+        id=number, text=pl.format("{} {}", "text", number)
+    )
     table.write_csv(folder / "csv")
     table.write_parquet(folder / "parquet")
-    yield from (folder / "csv", folder / "parquet")
+    local = (pl.lit(WHEN) + pl.duration(seconds=number)).dt.to_string("%F %T")
+    table.select(date=local, headline="text").write_csv(folder / "csv with no ids or zones")
+    yield from (folder / "csv", folder / "parquet", folder / "csv with no ids or zones")
 
 
 def microseconds(path: Path) -> tuple[float, float]:
-    """Per post: from the file to records, and from records to columns."""
+    """Time each post from the file to chunks, and from chunks to columns."""
     settings, start = ReadingSettings(), time.process_time()
-    chunks = read_chunks([str(path)], settings)
-    records = [record for chunk in chunks if isinstance(chunk, Chunk) for record in chunk.records()]
+    chunks = [chunk for chunk in read_chunks([str(path)], settings) if isinstance(chunk, Chunk)]
     read = time.process_time()
-    posts = len(decode(records, settings).posts) or float("nan")
+    posts = sum(len(decode(chunk.lines, settings).posts) for chunk in chunks) or float("nan")
     return (read - start) / posts * 1e6, (time.process_time() - read) / posts * 1e6
 
 

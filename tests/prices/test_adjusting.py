@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tickertone.prices.adjusting import splice
+from tickertone.prices.adjusting import adjust, splice
 
 START = date(2024, 3, 4)
 TRUE = [100.0, 102.0, 101.0, 104.0, 99.0, 103.0, 106.0, 105.0]
@@ -101,3 +101,54 @@ def test_a_listed_split_is_applied_once(load, closes):
 def test_a_crash_within_one_file_stays_a_return(load):
     assert load("Close", 0, 100, 40) == [100, 40]
     assert "if that was a split" in load.notes
+
+
+@pytest.mark.parametrize("header", ["Close", "Adj Close", "Close,Adj Close"])
+@pytest.mark.parametrize("slipped", [{0}, {2}, {4}, {1, 2}])
+@pytest.mark.parametrize("unit", [0.01, 100])
+def test_a_slip_of_unit_is_named_and_gives_no_return(header, slipped, unit):
+    rows = bars(0, 4).with_columns(split=pl.lit(None, float), adj_close="close")
+    slip = pl.when(pl.int_range(5).is_in(slipped)).then(unit).otherwise(1)
+    rows = rows.with_columns(pl.col("close", "adj_close") * slip)
+    absent = {"close": None} if header == "Adj Close" else {}
+
+    rows, (note,) = adjust(
+        rows.with_columns(pl.lit(None, float).alias(name) for name in absent),
+        close_only="Adj" not in header,
+    )
+
+    assert rows["adj_close"].to_list() == pytest.approx(TRUE[:5])
+    assert f"unit slip on {START + timedelta(min(slipped))}" in note
+
+
+def test_a_slip_that_comes_in_a_later_import_is_caught(load):
+    load("Close", 0, 400, 404, 408)
+
+    assert load("Close", 1, 4.04) == pytest.approx([400, 404, 408])
+    assert "unit slip on 2024-03-05" in load.notes
+
+
+@pytest.mark.parametrize("factor", [1, 0.9])
+@pytest.mark.parametrize("wrong", [1.001, 1.05, 3])
+@pytest.mark.parametrize(
+    ("day", "span"),
+    [(0, (0, 0)), (3, (3, 3)), (5, (5, 5)), (3, (3, 5)), (3, (1, 3)), (3, (2, 3)), (5, (5, 7))],
+)
+def test_correcting_one_day_changes_no_other(day, span, wrong, factor):
+    def priced(rows):
+        return rows.with_columns(adj_close=pl.col("close") * factor)
+
+    error = pl.when(pl.int_range(6) == day).then(wrong).otherwise(1)
+    stored = priced(bars(0, 5).with_columns(pl.col("close") * error))
+
+    rows, _ = splice(stored, priced(bars(*span)))
+
+    assert rows["adj_close"].to_list() == pytest.approx(
+        [each * factor for each in TRUE[: len(rows)]]
+    )
+
+
+def test_a_plain_close_corrects_one_adjusted_day(load):
+    load("Close,Adj Close", 0, "100,50", "140,70", "102,51")
+
+    assert load("Close", 1, 104) == [50, 52, 51]

@@ -1,9 +1,11 @@
 import gzip
 import json
+import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 from tests.support.data import DATA
 from tests.support.prices import chart, seconds
@@ -214,3 +216,67 @@ def test_every_real_sample_is_read_in_full_or_refused(cli):
         lines = gzip.decompress(file.read_bytes()).splitlines()
         headers = 3 if "multirow" in file.name else 1
         assert days[file.name.partition(".")[0]] == len(lines) - headers
+
+
+DAYS = ["2024-03-04", "2024-03-05"]
+KLINES = [
+    [seconds(day) * 10**6, 10, 12, 10, close, 5.5, seconds(day) * 10**6 + 86399999999, *[0] * 5]
+    for day, close in zip(DAYS, (11, 12), strict=True)
+]
+KLINES_CSV = "\n".join(",".join(map(str, row)) for row in KLINES)
+COINS = {
+    "ETHUSDT-1d-2024-03.csv": KLINES_CSV,
+    "ETHUSDT-1d.csv": "open_time,open,high,low,close,volume,close_time,a,b,c,d,e\n" + KLINES_CSV,
+    "ETHUSDT.json": json.dumps(KLINES, indent=1),
+    "Binance_d.csv": """https://data.example
+Unix,Date,Symbol,Close,Volume ETH,Volume USDT
+0,2024-03-05 00:00:00,ETH/USDT,12,6,72
+0,2024-03-04,ETH/USDT,11,6,66""",
+    "eth-usd-max.csv": """snapped_at,price,market_cap,total_volume
+2024-03-05 00:00:00 UTC,11,1,6
+2024-03-06 00:00:00 UTC,12,1,6
+2024-03-06 09:41:07 UTC,13,1,6""",
+    "ETH-USD.json": json.dumps(
+        {
+            "prices": [[seconds(f"2024-03-0{day}") * 1000, day + 6] for day in (5, 6)],
+            "total_volumes": [[seconds(f"2024-03-0{day}") * 1000, 6] for day in (5, 6)],
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", COINS)
+def test_coin_exchanges_files(cli, stored_prices, name):
+    cli("prices", "import", save(name, COINS[name]))
+
+    found = stored_prices("ticker", "day", "close", "volume")
+    assert found == [("ETH-USD", DAYS[0], 11, 6), ("ETH-USD", DAYS[1], 12, 6)]
+
+
+def test_a_repeated_day_keeps_its_fuller_row(cli, stored_prices):
+    text = YAHOO + "2024-03-05,1235,1240,1180,1190,1186,900000\n"
+
+    assert "a repeated day, 2024-03-05" in cli("prices", "import", save("ACME.csv", text)).stderr
+    assert stored_prices(*COLUMNS) == BOTH
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
+def test_exported_prices_read_back(cli, stored_prices, name):
+    cli("prices", "import", save("ACME.csv", YAHOO), "--db", "first.db")
+    cli("export", "prices", "-o", name, "--db", "first.db")
+
+    cli("prices", "import", name)
+
+    assert stored_prices("ticker", *COLUMNS) == [("ACME", *row) for row in BOTH]
+
+
+def test_each_file_of_an_archive_names_its_own_ticker(cli, stored_prices):
+    with zipfile.ZipFile("all.zip", "w") as archive, xlsxwriter.Workbook("ZORP.xlsx") as book:
+        archive.writestr("daily/ACME.csv", YAHOO)
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Date", "Close"])
+        sheet.write_row(1, 0, [45355, 0.5])
+
+    cli("prices", "import", "all.zip", "ZORP.xlsx")
+
+    assert stored_prices("ticker", "close") == [("ACME", 1234.5), ("ACME", 1185.75), ("ZORP", 0.5)]

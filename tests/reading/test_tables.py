@@ -271,3 +271,18 @@ def test_exported_mentions_read_back_as_they_were(cli, form):
     assert again.select(pl.selectors.by_name(names, require_all=False)).equals(
         first.select(pl.selectors.by_name(names, require_all=False))
     )
+
+
+@pytest.mark.parametrize(("text", "cause"), [("\ra,b\n1,2\n", "2 cells"), ("[\n1\n]", "row 1")])
+def test_read_table_refuses_what_is_no_table(saved, text, cause):
+    with pytest.raises(TickertoneError, match=cause):
+        read_table(saved(text), ["date"])
+
+
+def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "text"])
+        sheet.write(100_000, 16_000, "x")
+
+    assert "50,000,000 cells" in read(tmp_path / "far.xlsx")[2][0]

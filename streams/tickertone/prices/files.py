@@ -79,7 +79,7 @@ def _read(chunks: list[Chunk], date_order: str | None) -> tuple[list[Bars], Faul
 def _coin_reply(data: bytes) -> Table | None:
     """Read a reply of CoinGecko's or Binance's API, whose rows are lists without names."""
     try:
-        reply = msgspec.json.decode(data, type=MarketChart | list[list[str | int | float]])
+        reply = msgspec.json.decode(data, type=MarketChart | list[list[str | int | float | None]])
     except ValueError, RecursionError:
         return None
     header: tuple[str, ...] = ("snapped_at", "price", "total_volume")

@@ -14,10 +14,7 @@ from tickertone.settings import Settings
 from tickertone.settings.companies import Company
 from tickertone.store import Database
 from tickertone.store.companies import load_watchlist
-from tickertone.store.prices import write_prices
-from tickertone.store.relations import RELATIONS
-
-COLUMNS = RELATIONS["prices"].columns
+from tickertone.store.prices import ticker_prices, write_prices
 
 
 @dataclass(frozen=True)
@@ -54,11 +51,10 @@ class Ledger:
         close_only = rows["adj_close"].is_null().all()
         rows, splits = adjust(rows, close_only=close_only)
         with self.db.write() as tx:
-            sql = f"SELECT {', '.join(COLUMNS)} FROM prices WHERE ticker = :ticker"
-            stored = tx.query(sql, COLUMNS, ticker=ticker)
+            stored = ticker_prices(tx, ticker)
             spliced, seams = splice(stored.drop("ticker"), rows, close_only=close_only)
             changed = spliced.with_columns(ticker=pl.lit(ticker)).join(
-                stored, on=list(COLUMNS), how="anti", nulls_equal=True
+                stored, on=stored.columns, how="anti", nulls_equal=True
             )
             write_prices(tx, changed)
         days = rows["day"]

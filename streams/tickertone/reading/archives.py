@@ -82,7 +82,9 @@ def _zip_members(origin: str, archive: zipfile.ZipFile) -> Iterator[Part]:
 
 def _tar_members(part: Part) -> Iterator[Part]:
     options: Any = {"tarinfo": _CheckedHeader, "bufsize": HEAD_BYTES, "stream": True}
-    with tarfile.open(fileobj=part.stream(), mode="r|", **options) as archive:
+    plain = part.file and part.file.seekable()
+    file, options["mode"] = (part.seekable(), "r:") if plain else (part.stream(), "r|")
+    with tarfile.open(fileobj=file, **options) as archive:
         while member := archive.next():
             if member.isfile() and not HIDDEN.search(member.name):
                 yield Part(f"{part.origin}/{member.name}", blocks_of(archive.extractfile(member)))

@@ -24,10 +24,7 @@ LIST_OF_OBJECTS = re.compile(r'"\s*:\s*(?=\[\s*\{)')
 
 
 class Packed(Sequence[bytes]):
-    """Records that are held in one piece, so that they pass cheaply to another process.
-
-    They are unpacked only when one of them is asked for.
-    """
+    """Rows that are held in a frame, and become JSON records only when one is asked for."""
 
     size: int
 
@@ -41,24 +38,6 @@ class Packed(Sequence[bytes]):
     def __iter__(self) -> Iterator[bytes]:
         return iter(self.unpacked)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "unpacked"}
-
-
-class Lines(Packed):
-    """The lines of a block of bytes, each with its line break."""
-
-    def __init__(self, data: bytes) -> None:
-        self.data, self.size = data, len(data)
-        self._length = data.count(b"\n") + (not data.endswith(b"\n"))
-
-    def __len__(self) -> int:
-        return self._length
-
-    @cached_property
-    def unpacked(self) -> list[bytes]:
-        return io.BytesIO(self.data).readlines()  # By memchr: several times faster than `split`.
-
 
 @dataclass(frozen=True)
 class Chunk:
@@ -71,7 +50,7 @@ class Chunk:
     waited: bool = False
     """The input is slow, so these records should not be held back for more."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.lines.size if isinstance(self.lines, Packed) else sum(map(len, self.lines))
 
@@ -101,39 +80,44 @@ def unreadable(detail: str, content: object = None) -> bytes:
 def line_chunks(part: Part) -> Iterator[Chunk]:
     """Cut JSON Lines. If reading fails, the whole lines before the fault still come first."""
     first = 1
-    for block, waited in whole_lines(part):
-        lines = Lines(block)
+    for lines, waited in whole_lines(part):
         yield Chunk(part.origin, first, lines, waited)
         first += len(lines)
 
 
-def whole_lines(part: Part) -> Iterator[tuple[bytes, bool]]:
+def whole_lines(part: Part) -> Iterator[tuple[list[bytes], bool]]:
     """Yield a few megabytes of whole lines at a time, and whether slow input cut them short.
 
     A line over the limit is replaced, and never held.
     """
-    ready: list[bytes | memoryview] = []
+    ready: list[bytes] = []
     begun: list[bytes] = []  # The pieces of the line after those.
     size, length, due = 0, 0, time.monotonic() + MAX_WAIT_SECONDS
     try:
-        for block in part.blocks:
-            if end := block.rfind(b"\n") + 1:
-                start = block.find(b"\n") if length > MAX_RECORD_BYTES else 0
-                ready += [*begun, memoryview(block)[start:end]]
-                size, begun, length = size + length + end, [], 0
-            begun.append(block[end:])
-            length += len(block) - end
+        for block in filter(None, part.blocks):
+            lines = io.BytesIO(block).readlines()  # By memchr: several times faster than `split`.
+            rest = b"" if block.endswith(b"\n") else lines.pop()
+            if lines:
+                lines[0] = b"".join([*begun, b"\n" if length > MAX_RECORD_BYTES else lines[0]])
+                ready += lines
+                size += length + len(block) - len(rest)
+                begun, length = [], 0
+            length += len(rest)
             if length > MAX_RECORD_BYTES:
                 begun = [unreadable(TOO_LONG)]
-            if ready and (size >= CHUNK_BYTES * 0.9 or time.monotonic() > due or part.idle()):
-                yield b"".join(ready), size < CHUNK_BYTES * 0.9
+            elif rest:
+                begun.append(rest)
+            if ready and (size >= CHUNK_BYTES or time.monotonic() > due or part.idle()):
+                yield ready, size < CHUNK_BYTES
                 ready, size, due = [], 0, time.monotonic() + MAX_WAIT_SECONDS
     except FILE_ERRORS:
         if ready:
-            yield b"".join(ready), False
+            yield ready, False
         raise
-    if rest := b"".join([*ready, *begun]):
-        yield rest, False
+    if begun:
+        ready.append(b"".join(begun))
+    if ready:
+        yield ready, False
 
 
 def document_records(part: Part) -> Iterator[bytes]:

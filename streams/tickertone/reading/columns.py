@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -33,7 +34,7 @@ POST_SCHEMA = pl.Schema(
 )
 ROW_SCHEMA = {name: POST_SCHEMA.get(name, pl.String()) for name in Row.__struct_fields__}
 ROW_SCHEMA["entry"] = pl.Binary()
-DELETE_SCHEMA = dict.fromkeys(["source", "post_id", "author"], pl.String)
+NO_DELETES = pl.DataFrame(schema=dict.fromkeys(["source", "post_id", "author"], pl.String))
 # X marks a post that is only cashtags, links or a few words with a code that names no language.
 ENGLISH = r"(?i)^\s*(q[a-t][a-z]|zxx|art)?\s*$|(^|,)\s*(en|eng|english)([^\pL]|$)"
 NO_TEXT = "a post with no text"
@@ -67,11 +68,9 @@ def to_columns(
 ) -> Decoded:
     """Make posts of `rows`, which has a list of values for some of the fields of a `Row`."""
     texts = [unescape(text) if "&" in text else text for text in rows["text"]]
-    frame = pl.DataFrame({**rows, "text": texts}, {name: ROW_SCHEMA[name] for name in rows})
-    absent = (
-        pl.lit(None, kind).alias(name) for name, kind in ROW_SCHEMA.items() if name not in rows
-    )
-    frame = _without_nul(frame).with_columns(absent).hstack(parse_times(frame["time"], settings))
+    columns = {**rows, "text": texts}
+    frame = _without_nul(pl.DataFrame([_column(name, columns, len(texts)) for name in ROW_SCHEMA]))
+    frame = frame.hstack(parse_times(frame["time"], settings))
     if frame["post_id"].has_nulls():
         at = frame["post_id"].is_null().arg_true()
         said = frame[at].select(iso_times(settings.timezone), "author", "text").iter_rows()
@@ -107,6 +106,13 @@ def to_columns(
     return Decoded(frame.select(POST_SCHEMA.names()), deletes, rejects, frame["entry"])
 
 
+def _column(name: str, columns: Mapping[str, Any], length: int) -> pl.Series:
+    values = columns.get(name)
+    if not values or (values[0] is None and values.count(None) == length):
+        return pl.Series(name, dtype=ROW_SCHEMA[name]).clear(length)
+    return pl.Series(name, values, ROW_SCHEMA[name])
+
+
 def _deletes(skips: Sequence[Skip], source: str | None) -> pl.DataFrame:
     """List what is withdrawn: under its usual source, and under the one that the user gave."""
     withdrawn = [
@@ -115,14 +121,15 @@ def _deletes(skips: Sequence[Skip], source: str | None) -> pl.DataFrame:
         if skip.deletes
         for name in dict.fromkeys([skip.deletes[0], source or skip.renamed or skip.deletes[0]])
     ]
-    deletes = pl.DataFrame(withdrawn, DELETE_SCHEMA, orient="row")
     if not withdrawn:
-        return deletes
+        return NO_DELETES
+    deletes = pl.DataFrame(withdrawn, NO_DELETES.schema, orient="row")
     return _without_nul(deletes).filter(
         _id_fault("post_id", "author").is_null(), pl.col("author").ne_missing("")
     )
 
 
+@cache
 def _id_fault(*names: str) -> pl.Expr:
     room = MAX_ID_BYTES - pl.col("source").str.len_bytes().cast(pl.Int64)
     too_long = f"with its source, is longer than {MAX_ID_BYTES:,} bytes"

@@ -29,7 +29,8 @@ def read_csv(
     csv.field_size_limit(MAX_RECORD_BYTES)
     if not encoding or "\n".encode(encoding) != b"\n":
         encoding = "utf-8"  # `as_utf8` has converted UTF-16 already.
-    lines = chain.from_iterable(block.splitlines(True) for block, _ in whole_lines(part))
+    # Old Macs end a line with a bare CR.
+    lines = chain.from_iterable(b"".join(some).splitlines(True) for some, _ in whole_lines(part))
     top = list(islice(lines, MAX_TITLE_ROWS))
     texts = [line[: 2**16].decode(encoding, OR_CP1252) for line in top] or [""]
     choices = [
@@ -37,10 +38,10 @@ def read_csv(
         for index, text in enumerate(texts)
         for separator in SEPARATORS
     ]
-    row, index, separator = max(choices, key=lambda each: header_rank(*each[:2], columns))
+    row, index, separator = max(choices, key=lambda each: header_rank(each[0], each[1], columns))
     header = header_names(row)
     skipped = index + bool(header)
-    header = header or ("",) * len(row)
+    header = header or ("",) * max(len(row), 1)
     return header, skipped + 1, _rows(chain(top[skipped:], lines), encoding, separator, header)
 
 

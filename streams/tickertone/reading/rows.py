@@ -71,7 +71,7 @@ def _tables(chunks: Iterator[Any], settings: ReadingSettings) -> Iterator[Chunk]
     """Each chunk holds a `Table`. A workbook's sheets can have different columns."""
     for _, sheet in groupby(chunks, lambda chunk: chunk.origin):
         dates: set[str] | None = None
-        order = settings.date_order
+        order: str | None = settings.date_order
         for batch in batched(sheet, MAX_RECORD_BYTES, lambda chunk: chunk.size):
             tables = [_post_table(chunk.lines, settings) for chunk in batch]
             names = tables[0].layout.fields["time"]

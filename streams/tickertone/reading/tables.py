@@ -19,6 +19,7 @@ from tickertone.reading.streams import MAX_UNSEEKABLE_BYTES, OR_CP1252, Part
 
 FRAME_ROWS = 20_000
 MAX_COLUMNS = 10_000
+MAX_CELLS = 50_000_000
 PARTITION = re.compile(r"([^/\\=]+)=([^/\\]*)[/\\]")
 # `export` puts an apostrophe before a cell that a spreadsheet would run as a formula.
 GUARDED = r"^'(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -114,9 +115,7 @@ def workbook_chunks(part: Part, columns: Collection[str]) -> Iterator[Chunk]:
 
     file = part.seekable()
     if zipfile.is_zipfile(file):
-        size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
-        if size > MAX_UNSEEKABLE_BYTES:
-            raise ValueError("the workbook unpacks to more than the limit of 1 GiB")
+        _check_size(zipfile.ZipFile(file))
     file.seek(0)
     sheets = []
     with _refusing("not a workbook that can be read", fastexcel.FastExcelError):
@@ -134,6 +133,17 @@ def workbook_chunks(part: Part, columns: Collection[str]) -> Iterator[Chunk]:
             origin = f"{part.origin}/{name}" if len(sheets) > 1 else part.origin
             for at in range(first, max(cells.height, first + 1), FRAME_ROWS):
                 yield Chunk(origin, at + 1, Table(header, cells.slice(at, FRAME_ROWS)))
+
+
+def _check_size(book: zipfile.ZipFile) -> None:
+    """Refuse a workbook that would exhaust memory: a sheet is held as a full rectangle."""
+    if sum(member.file_size for member in book.infolist()) > MAX_UNSEEKABLE_BYTES:
+        raise ValueError("the workbook unpacks to more than the limit of 1 GiB")
+    for sheet in (book.read(name) for name in book.namelist() if "worksheets/" in name):
+        rows = max(map(int, re.findall(rb'row r="(\d{1,9})"', sheet)), default=0)
+        for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', sheet)):
+            if rows * sum((c - 64) * 26**at for at, c in enumerate(letters[::-1])) > MAX_CELLS:
+                raise ValueError(f"a sheet spans more than the limit of {MAX_CELLS:,} cells")
 
 
 def _sheet(book: Any, name: str) -> pl.DataFrame:
@@ -180,9 +190,10 @@ def _with_partitions(frame: pl.DataFrame, path: str) -> pl.DataFrame:
 
 @contextmanager
 def _refusing(what: str, *errors: type[Exception]) -> Iterator[None]:
+    caught: Any = (pl.exceptions.PolarsError, pl.exceptions.PanicException, *errors)
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, *errors) as error:
+    except caught as error:
         raise ValueError(f"{what}: {str(error).partition('\n')[0]}") from None
 
 

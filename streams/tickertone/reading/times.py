@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import polars as pl
@@ -40,21 +40,18 @@ _zone_names = cache(available_timezones)
 
 def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     """Give each string its `posted_at` and `date_only`, or a `fault`, whatever its neighbours."""
-    times = pl.repeat(None, len(values), dtype=TIME, eager=True)
+    times = pl.Series("posted_at", dtype=TIME).clear(len(values))
     for layout in [*MACHINE_FORMATS, None, *PLAIN_FORMATS]:
         if not times.has_nulls():
             break
         parsed = _machine_times(values, layout, settings.timezone)
-        times = times.fill_null(parsed.set(~parsed.is_between(EARLIEST, LATEST), None))
-    frame = pl.DataFrame({"posted_at": times}).with_columns(
-        date_only=False, fault=pl.lit(None, pl.String)
-    )
+        if parsed.count():
+            times = times.fill_null(parsed.set(~parsed.is_between(EARLIEST, LATEST), None))
+    frame = times.to_frame().with_columns(date_only=False, fault=pl.lit(None, pl.String))
     if not times.has_nulls():
         return frame
     rest = times.is_null().arg_true()
-    written = values.gather(rest).to_list()
-    outcomes = {value: _outcome(value or "", settings) for value in set(written)}
-    parsed_rest = [outcomes[value] for value in written]
+    parsed_rest = [_outcome(value or "", settings) for value in values.gather(rest)]
     found = pl.DataFrame(parsed_rest, TIME_SCHEMA, orient="row")
     return pl.DataFrame([frame[name].scatter(rest, found[name]) for name in TIME_SCHEMA])
 
@@ -84,6 +81,7 @@ def _machine_times(values: pl.Series, layout: str | None, zone: str) -> pl.Serie
     return values.to_frame().select(times).to_series()
 
 
+@lru_cache(4096)
 def _outcome(value: str, settings: ReadingSettings) -> tuple[datetime | None, bool, str | None]:
     try:
         moment, date_only = parse_time(value, settings.date_order)

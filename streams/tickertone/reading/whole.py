@@ -42,7 +42,7 @@ def read_table(source: Input, columns: Collection[str]) -> pl.DataFrame:
 def whole_table(chunks: Iterable[Chunk], columns: Collection[str]) -> tuple[Table, list[int]]:
     """Join one file's chunks as stripped strings, and give the number of each row."""
     header: tuple[str, ...] = ()
-    frames, numbers, faults, raw = [], list[int](), {}, []
+    frames, numbers, faults, raw = [], list[int](), dict[int, str](), []
     for chunk in chunks:
         table = chunk.lines
         if isinstance(table, Table):

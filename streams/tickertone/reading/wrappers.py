@@ -9,6 +9,7 @@ from msgspec import Raw
 FIELDS = msgspec.json.Decoder(dict[str, Raw])
 ENTRIES = msgspec.json.Decoder(list[Raw])
 MAX_WRAPPERS = 8
+MAX_ENTRIES = 500_000
 # An object that lists its records under one of these wraps them, even if it has a title and a date.
 LISTS = {"items", "articles", "entries", "messages", "posts", "data", "results", "feed", "news"}
 
@@ -21,6 +22,8 @@ def find_records[T](
     Any other entry of a list of such objects comes too, with None, so that it can be reported.
     """
     is_list = value.lstrip().startswith(b"[")
+    if not is_list and not value.lstrip().startswith(b"{"):
+        FIELDS.decode(value)  # This raises, and says what the value is.
     if not is_list and (found := read(value)) is not None:
         return [(value, found)]
     if depth == MAX_WRAPPERS:
@@ -30,6 +33,8 @@ def find_records[T](
         children, is_list = rows, True
     else:
         children = list(map(bytes, ENTRIES.decode(value) if is_list else fields.values()))
+    if len(children) > MAX_ENTRIES:
+        raise ValueError(f"a list longer than the limit of {MAX_ENTRIES:,} entries")
     inside = [
         (child, find_records(child, read, depth + 1) if child.startswith((b"{", b"[")) else [])
         for child in children
@@ -59,7 +64,8 @@ def _rows(fields: dict[str, Raw]) -> list[bytes] | None:
     except msgspec.ValidationError:
         return None
     nested = table and any(bytes(cell).startswith(b"{") for cell in table[0].values())
-    return None if nested or sum(map(len, header)) > 10_000 else [*map(msgspec.json.encode, table)]
+    too_large = sum(map(len, header)) * len(table) > 2**27  # Each row repeats the names.
+    return None if nested or too_large else list(map(msgspec.json.encode, table))
 
 
 def repaired(record: bytes) -> bytes:
