@@ -3,8 +3,10 @@
 `--show` prints the posts behind each judged figure, so that the judgements can be checked.
 """
 
+import gzip
+import json
+import pickle
 import random
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -16,144 +18,154 @@ from tests.support.data import DATA
 from tickertone.reading import Chunk, decode, read_chunks
 from tickertone.settings.reading import ReadingSettings
 from tickertone.tickers import Watchlist, bundled_companies
-from tickertone.tickers.directory import read_directory
-from tickertone.tickers.legal_names import new_companies
 
-BATCH = 2500  # About what one chunk of raw tweets holds.
-JUDGED = 150
-DOW = """AAPL AMGN AMZN AXP BA CAT CRM CSCO CVX DIS GS HD HON IBM JNJ JPM KO MCD MMM MRK MSFT NKE
-NVDA PG SHW TRV UNH V VZ WMT"""
-SAME_COMPANY = {"GOOG": "GOOGL", "BRK.A": "BRK.B"}
+JUDGED = 200
+BATCH = 5000
 
-# Model-labelled, as (post id, ticker). A match is right if its words mean the company or its
-# brand. When the rules change, so do the posts to judge: read them again with `--show`.
-WRONG = {("494016701412155393", "GLDI"), ("501331223646851072", "GLDI")}
-MISSED = {
-    ("824648103101751296", "META"),
-    ("824648128305377280", "KO"),
-    ("824648140858929152", "AMZN"),
-    ("824648174409306113", "NFLX"),
-    ("824648270899142656", "META"),
-    ("824648275076808705", "CMG"),
-    ("824648338020663296", "META"),
+# Model-labelled, as (row, ticker). A match is right if its words mean that company, its stock or
+# its brand, and the company is not merely a speaker's employer. When the rules change, so do the
+# posts to judge: read them again with `--show`.
+WRONG: dict[str, set[tuple[int, str]]] = {
+    "Reuters": set(),
+    "CNBC": set(),
+    "r/wallstreetbets": set(),
+    "1% sample": set(),
 }
-
-Pairs = set[tuple[int, str]]
+# Names that, capitalised in a business headline, hardly ever mean anything else.
+WELL_KNOWN = {
+    **{"Apple": "AAPL", "Amazon": "AMZN", "Google": "GOOGL", "Facebook": "META", "Uber": "UBER"},
+    **{"Microsoft": "MSFT", "Tesla": "TSLA", "Netflix": "NFLX", "Disney": "DIS", "Boeing": "BA"},
+    **{"Walmart": "WMT", "Nike": "NKE", "Intel": "INTC", "Ford": "F", "Twitter": "TWTR"},
+    **{"eBay": "EBAY", "Toyota": "TM", "Spotify": "SPOT", "Starbucks": "SBUX", "Chevron": "CVX"},
+}
 
 
 def read_posts(name: str) -> pl.DataFrame:
-    """English posts, each text once."""
     settings = ReadingSettings()
     chunks = [each for each in read_chunks([str(DATA / name)], settings) if isinstance(each, Chunk)]
-    posts = pl.concat(decode(chunk.records(), settings).posts for chunk in chunks)
-    return posts.filter("english").unique("text", keep="first", maintain_order=True).rechunk()
+    return pl.concat(decode(chunk.records(), settings).posts for chunk in chunks).rechunk()
 
 
-def pairs(watchlist: Watchlist, posts: pl.DataFrame) -> Pairs:
-    mentions = watchlist.match(posts).mentions
-    return set(mentions.select("row", pl.col("ticker").replace(SAME_COMPANY)).iter_rows())
+def english(name: str) -> pl.DataFrame:
+    """The English posts of a file, each text once."""
+    return read_posts(name).filter("english").unique("text", keep="first", maintain_order=True)
 
 
-def spelt_out(watchlist: Watchlist, posts: pl.DataFrame) -> Pairs:
-    """Every whole-word occurrence of a name, whatever it means: the most that names can find."""
-    found: Pairs = set()
-    for ticker, company in watchlist.companies.items():
-        names = "|".join(
-            map(re.escape, company.names + company.ambiguous_names + company.common_names)
-        )
-        rows = posts["text"].str.contains(rf"(?i)(?:^|[^\w@$])(?:{names})\b").arg_true()
-        found |= {(row, ticker) for row in rows}
-    return found
+def labelled(name: str, channel: str) -> pl.DataFrame:
+    with gzip.open(DATA / "labelled" / f"{name}.train.jsonl.gz") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    return pl.DataFrame({"text": texts, "channel": channel})
 
 
-def count_labelled(
-    title: str, some: Pairs, posts: pl.DataFrame, labels: set[tuple[str, str]]
-) -> int:
-    if "--show" in sys.argv:
-        print(f"--- {title}")
-        for row, ticker in sorted(some):
-            print(posts["post_id"][row], ticker, repr(posts["text"][row]))
-    return sum((posts["post_id"][row], ticker) in labels for row, ticker in some)
+def held_out(posts: pl.DataFrame, first: int = 1) -> pl.DataFrame:
+    """Every second post. The rules were tuned on the others."""
+    return posts.gather_every(2, first).unique("text", keep="first", maintain_order=True)
+
+
+def pairs(watchlist: Watchlist, posts: pl.DataFrame) -> set[tuple[int, str]]:
+    return set(watchlist.match(posts).mentions.select("row", "ticker").iter_rows())
 
 
 def report(title: str, part: int, whole: int) -> None:
     print(f"{title}: {part:,} of {whole:,} ({part / whole:.1%})")
 
 
-def precision(title: str, found: Pairs, posts: pl.DataFrame) -> int:
-    judged = set(random.Random(0).sample(sorted(found), min(JUDGED, len(found))))
-    right = len(judged) - count_labelled(title, judged, posts, WRONG)
-    report(f"{title}, precision", right, len(judged))
-    return right
+def precision(title: str, watchlist: Watchlist, posts: pl.DataFrame) -> None:
+    """Judge a random sample of the mentions that no cashtag gives."""
+    found = pairs(watchlist, posts) - pairs(Watchlist(watchlist.companies, names=False), posts)
+    judged = sorted(random.Random(0).sample(sorted(found), min(JUDGED, len(found))))
+    if "--show" in sys.argv:
+        tagged = watchlist.match(posts).tagged
+        for row, ticker in judged:
+            text, at = posts["text"][row], tagged[row].index(f"${ticker}")
+            # Tagging shortens a text, so the words are at or after the place of their cashtag.
+            end = at + 60 + len(text) - len(tagged[row])
+            print(row, ticker, repr(text[max(0, at - 40) : max(end, at + 50)]))
+    report(f"Precision, {title}", len(set(judged) - WRONG[title]), len(judged))
 
 
-def hidden_cashtags(bundled: Watchlist, everything: Watchlist, posts: pl.DataFrame) -> None:
-    """The rules were tuned on the first half of the year, and are measured on the second."""
-    posts = posts.filter(pl.col("posted_at").dt.month() > 6)
-    plain = Watchlist(bundled.companies, names=False)
-    posts = posts.filter(plain.match(posts).cashtags <= 3)
-    truth = {pair for pair in pairs(plain, posts) if pair[1] in bundled.companies}
-    hidden = posts.with_columns(pl.col("text").str.replace_all(r"\$[A-Za-z][\w.]*", ""))
-    found, named = pairs(bundled, hidden), truth & spelt_out(bundled, hidden)
-    precision("StockNet", found, hidden)
-    report("StockNet, matches that a hidden cashtag confirms", len(found & truth), len(found))
-    report("StockNet, recall of hidden cashtags", len(found & truth), len(truth))
-    report("StockNet, recall where a name is in the text", len(found & named), len(named))
-    precision("StockNet, added by the SEC directory", pairs(everything, hidden) - found, hidden)
+def recall(watchlist: Watchlist, headlines: pl.DataFrame) -> None:
+    named = {
+        (row, ticker)
+        for name, ticker in WELL_KNOWN.items()
+        for row in headlines["text"].str.contains(rf"(?:^|[^\w@#$/]){name}\b").arg_true()
+    }
+    report("Recall, well-known names", len(named & pairs(watchlist, headlines)), len(named))
 
-
-def firehose(bundled: Watchlist, everything: Watchlist, posts: pl.DataFrame) -> None:
-    found = pairs(bundled, posts)
-    right = precision(f"1% sample ({posts.height:,} texts)", found, posts)
-    missed = count_labelled("not matched", spelt_out(bundled, posts) - found, posts, MISSED)
-    report("1% sample, recall", right, right + missed)
-    added = pairs(everything, posts) - found
-    wrong = count_labelled("1% sample, added", added, posts, WRONG)
-    print(f"1% sample, added by the SEC directory: {len(added)}, of which {wrong} wrong")
+    # These headlines begin with their subject's cashtag, which is then hidden.
+    subject = r"^\$([A-Z]+)(?: -|:) "
+    parts = headlines.select(
+        pl.col("text").str.replace(subject, ""),
+        "channel",
+        ticker=pl.col("text").str.extract(subject),
+    )
+    truth = {
+        (row, watchlist.latest(ticker))
+        for row, ticker in enumerate(parts["ticker"])
+        if ticker and watchlist.latest(ticker) in watchlist.companies
+    }
+    found = pairs(watchlist, parts.drop("ticker"))
+    report("Recall, hidden cashtags, named or not", len(truth & found), len(truth))
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    """The least CPU time of seven runs, on all threads."""
+    times = []
+    for _ in range(7):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
 
 
-def speed(watchlists: dict[str, Watchlist], corpora: dict[str, pl.DataFrame]) -> None:
-    """CPU time on all threads: the best of seven interleaved runs."""
-
+def speed(corpora: dict[str, pl.DataFrame]) -> None:
     def match_all(watchlist: Watchlist, posts: pl.DataFrame) -> None:
         for batch in posts.iter_slices(BATCH):
-            watchlist.match(batch)
+            watchlist.match(batch, skip_stuffed_over=3)
 
-    for corpus, posts in corpora.items():
-        runs = [
-            [cpu_seconds(partial(match_all, each, posts)) for each in watchlists.values()]
-            for _ in range(7)
-        ]
-        for title, *times in zip(watchlists, *runs, strict=True):
-            print(f"{corpus}, {title}: {min(times) / posts.height * 1e6:.1f} µs a post")
-    for title, watchlist in watchlists.items():
-        build = cpu_seconds(partial(lambda each: Watchlist(each).needles(), watchlist.companies))
-        one = min(cpu_seconds(partial(watchlist.match, corpora["StockNet"][:1])) for _ in range(7))
-        print(f"{title}: {build * 1e3:.0f} ms to build with names, {one * 1e3:.1f} ms for one post")
+    def load(names: bool) -> Watchlist:
+        watchlist = Watchlist(bundled_companies(), names=names)
+        watchlist.match(one)
+        return watchlist
+
+    one = corpora["StockNet"][:1]
+    for title, names in ("Cashtags only", False), ("Default", True):
+        watchlist = load(names)
+        for corpus, posts in corpora.items():
+            seconds = cpu_seconds(partial(match_all, watchlist, posts))
+            print(f"{title}, {corpus}: {seconds / posts.height * 1e6:.1f} µs a post")
+        for what, work in {
+            "one post": partial(watchlist.match, one),
+            "loading": partial(load, names),
+            "unpickling": partial(pickle.loads, pickle.dumps(watchlist)),
+        }.items():
+            print(f"{title}, {what}: {cpu_seconds(work) * 1e3:.1f} ms")
 
 
 def main() -> None:
-    companies = bundled_companies()
-    bundled = Watchlist(companies)
-    listings = read_directory(str(DATA / "prices" / "sec_company_tickers.json.gz"))
-    everything = Watchlist({**companies, **new_companies(listings, bundled)})
-    stocknet = read_posts("stocknet/tweets-2014.jsonl.zst")
-    sample = read_posts("posts/v1_sample_2017-01-26_1600.json.bz2")
-    hidden_cashtags(bundled, everything, stocknet)
-    firehose(bundled, everything, sample)
-    watchlists = {
-        "cashtags only": Watchlist(companies, names=False),
-        "30 companies": Watchlist({each: companies[each] for each in DOW.split()}),
-        f"{len(companies)} companies": bundled,
-        f"{len(everything.companies):,} companies": everything,
+    watchlist = Watchlist(bundled_companies())
+    reuters = read_posts("posts/kaggle_reuters_headlines.csv.gz")
+    cnbc = read_posts("posts/kaggle_cnbc_headlines.csv.gz")
+    sample = english("posts/v1_sample_2017-01-26_1600.json.bz2")
+    judged = {
+        "Reuters": held_out(reuters, first=0),
+        "CNBC": held_out(cnbc),
+        "r/wallstreetbets": held_out(labelled("wsbs", "social")),
+        "1% sample": held_out(sample),
     }
-    speed(watchlists, {"StockNet": stocknet, "1% sample": pl.concat([sample] * 20, rechunk=True)})
+    for title, posts in judged.items():
+        precision(title, watchlist, posts)
+    headline = pl.col("text").str.extract("(.*)")
+    headlines = [judged["Reuters"], judged["CNBC"], held_out(labelled("tfns", "news"))]
+    recall(watchlist, pl.concat(each.select(headline, "channel") for each in headlines))
+    if "--show" not in sys.argv:
+        speed(
+            {
+                "StockNet": english("stocknet/tweets-2014.jsonl.zst"),
+                "1% sample": pl.concat([sample] * 20, rechunk=True),
+                "news": pl.concat([reuters, cnbc] * 10, rechunk=True),
+            }
+        )
 
 
 if __name__ == "__main__":

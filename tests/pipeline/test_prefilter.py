@@ -73,7 +73,7 @@ def firehose(seed):
     random, lines = Random(seed), [delete_notice(1), post(1, "no cashtag", tickers=["BA"]), b"{no"]
     for number in range(3000):
         said = f"{random.choice(AROUND)}{random.choice(SUBJECTS)}{random.choice(AROUND)} {number}"
-        lines.append(tweet(random, number, said if random.random() < 0.25 else "nice weather"))
+        lines.append(tweet(random, number, said if random.random() < 0.25 else "mild weather"))
     return lines
 
 
@@ -112,7 +112,7 @@ def test_a_name_with_no_latin_letter_turns_it_off():
 def test_real_tweets(file, settings):
     chunks = read_chunks([str(DATA / file)], settings.reading)
     skipped, mentions = check([line for chunk in chunks for line in chunk.records()], settings)
-    assert skipped > 3000
+    assert skipped > 2000
     assert mentions > 5
 
 

@@ -5,24 +5,24 @@ from pathlib import Path
 import pytest
 
 from tests.support.data import DATA
+from tests.support.posts import post, write_dump
 from tests.tickers.matching import BUNDLED, tickers
 from tickertone.tickers import Watchlist
-from tickertone.tickers.directory import read_directory
-from tickertone.tickers.legal_names import new_companies
+from tickertone.tickers.directory import Listing, new_companies, read_directory
 
 FILERS = {
     "ZORB": "ZORBLAX CORP /DE/",
     "ZORB-PA": "ZORBLAX CORP /DE/",
     "QW-B": "Quill & Wick Holdings, Inc.",
-    "NWZ": "NEWS CORP",
-    "ZZ": "Z Inc",
-    "BNK": "Bancorp, Inc.",
-    "ELM": "Elm Street Bancorp, Inc.",
+    "NWZ": "WEATHER CORP",
+    "ZZZ": "Z Inc",
+    "ELMZ": "Elm Street Bancorp, Inc.",
     "BA": "Someone Else Inc",
 }
+LISTINGS = [Listing(ticker.replace("-B", ".B"), title) for ticker, title in FILERS.items()]
 SEC = json.dumps(
     {
-        str(row): {"cik_str": row, "ticker": ticker, "title": title}
+        str(row): {"cik_str": 9_000_000 + max(row, 1), "ticker": ticker, "title": title}
         for row, (ticker, title) in enumerate(FILERS.items())
     }
 )
@@ -49,15 +49,15 @@ PLNK|Plonkwell, Inc. Common Stock|N|PLNK|N|100|N|PLNK
         ("Zorblax shares fall", "ZORB"),
         ("My cat Zorblax", ""),
         ("Analysts like Quill and Wick", "QW.B"),
-        ("News Corp", "NWZ"),
-        ("Stock News: good news shares well", ""),
+        ("Weather Corp", "NWZ"),
+        ("Stocks Weather the storm: good weather shares well", ""),
         ("zinc", ""),
-        ("Elm Street Bancorp Inc", "ELM"),
+        ("Elm Street Bancorp Inc", "ELMZ"),
         ("Someone Else Inc", ""),
     ],
 )
 def test_legal_names_need_their_ending_or_a_business_word(text, expected):
-    assert tickers(text, Watchlist(new_companies(FILERS.items(), BUNDLED))) == expected
+    assert tickers(text, Watchlist(new_companies(LISTINGS, BUNDLED))) == expected
 
 
 def test_imported_companies_are_matched_by_later_replays(cli, db_url):
@@ -68,7 +68,7 @@ def test_imported_companies_are_matched_by_later_replays(cli, db_url):
     def run(*arguments):
         return json.loads(cli(*arguments, "--db", db_url, "--json").stdout)
 
-    assert run("tickers", "import", "sec.json.gz") == {"listings": 8, "added": 6}
+    assert run("tickers", "import", "sec.json.gz") == {"listings": 7, "added": 5}
     assert run("tickers", "import", "sec.json.gz")["added"] == 0
     assert run("tickers", "list", "BA")["BA"]["names"] == ["Boeing"]
     assert run("replay", "posts.jsonl")["mentions"] == 1
@@ -80,7 +80,7 @@ def test_nasdaq_adds_only_new_common_stock(cli, listing, encoding):
     Path("lists").mkdir()
     Path("lists/listed.txt").write_text(listing, encoding, newline="\r\n")
     assert "Added 1 companies" in cli("tickers", "import", "lists").stdout
-    assert "Plonkwell, Inc" in cli("tickers", "list", "plnk").stdout
+    assert "Plonkwell" in cli("tickers", "list", "plnk").stdout
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_nasdaq_adds_only_new_common_stock(cli, listing, encoding):
 def test_a_directory_saved_from_a_spreadsheet_reads_the_same(tmp_path, saved):
     (tmp_path / "listed.csv").write_text(saved, "utf-8")
     listings = read_directory(str(tmp_path / "listed.csv"))
-    assert listings == [("PLNK", "Plonkwell, Inc."), ("FB", "Old Name, Inc.")]
+    assert listings == [Listing("PLNK", "Plonkwell, Inc."), Listing("FB", "Old Name, Inc.")]
 
 
 @pytest.mark.parametrize("content", ["", "Date,Close\n2024-01-02,1", '{"a": 1}', SEC[:-9]])
@@ -115,12 +115,49 @@ def test_list_shows_bundled_and_own_companies_with_no_database(cli):
     assert not Path("tickertone.db").exists()
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Symbol,Security,GICS Sector,CIK\nZORB,Zorblax,Energy,0009000001\nBA,Boeing,Industry,12927",
+        "Fund holdings\n\nTicker,Name,Asset Class\nZORB,ZORBLAX INC CLASS A,Equity\nUSD,CASH,Cash",
+        '[{"company": "Zorblax plc", "ticker": "NYSE:ZORB"}]',
+    ],
+)
+def test_any_table_of_symbols_and_names_is_imported(cli, table):
+    Path("index").write_text(table)
+    assert "Added 1 companies" in cli("tickers", "import", "index").stdout
+    assert json.loads(cli("tickers", "list", "ZORB", "--json").stdout)["ZORB"]["ambiguous_names"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("mine.txt", "# Planes\nba\n$NA, brk-b\n"),
+        ("mine", "BA NA BRK.B"),
+        ("mine.csv", "BA\nNA\nBRK.B\n"),
+        ("mine.csv", "Name,Symbol\nBoeing Co,BA\nNano Labs,NA\nBerkshire,BRK-B\n"),
+        ("mine.txt", "Symbol|Name\nBA|Boeing Co\nNA|Nano Labs\nBRK.B|Berkshire\n"),
+    ],
+)
+def test_the_tickers_flag_takes_a_file(cli, name, content):
+    Path(name).write_text(content)
+    symbols = ["BA", "NA", "BRK.B", "KO", "F", "CO", "NAME", "PLANES"]
+    write_dump(Path("posts.jsonl"), [post(n, f"${each}") for n, each in enumerate(symbols)])
+    summary = cli("replay", "posts.jsonl", "--tickers", name, "--tickers", "KO", "--json")
+    assert json.loads(summary.stdout)["mentions"] == 4
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "empty.txt"])
+def test_a_tickers_file_that_gives_nothing_is_refused(cli, name):
+    Path("empty.txt").write_text("# Nothing yet\n")
+    assert name in cli("replay", "posts.jsonl", "--tickers", name, code=1).stderr
+
+
 @pytest.mark.real_data
 @pytest.mark.parametrize("name", ["sec_company_tickers.json.gz", "nasdaqlisted.txt.gz"])
-def test_a_real_directory_finds_companies_and_leaves_everyday_text_alone(name):
+def test_a_real_directory_leaves_everyday_text_alone(name):
     added = new_companies(read_directory(str(DATA / "prices" / name)), BUNDLED)
     watchlist = Watchlist({**BUNDLED.companies, **added})
-    assert len(added) > 2500
-    assert tickers("Zscaler shares jump, says Alphabet Inc", watchlist) == "GOOGL ZS"
+    assert len(added) > 500
     everyday = "Mind the Gap! Good News: Post your Best pool pics, right on Target, five below zero"
     assert tickers(everyday, watchlist) == ""

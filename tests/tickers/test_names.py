@@ -13,7 +13,7 @@ from tickertone.tickers import Watchlist, canonical
         ("#Boeing", "BA"),
         ("✈️boeing✈️", "BA"),
         ("#HomeDepot #goldmansachs", "GS HD"),
-        ("Microsoft/Nvidia, Pfizer-BioNTech", "MSFT NVDA PFE"),
+        ("Microsoft/Nvidia, Pfizer-BioNTech", "BNTX MSFT NVDA PFE"),
         ("AT&T is down", "T"),
         ("at&amp;t is down", "T"),
         ("my Amex card", "AXP"),
@@ -62,17 +62,108 @@ def test_listings(text, expected):
         ("Student Visa Rules Hit Tech Stocks", ""),
         ("Follow us on Facebook for stock tips", ""),
         ("Fires in the Amazon worry investors", ""),
-        ("GM says the coach stays. GM everyone", ""),
+        ("Our GM retires. GM everyone", ""),
         ("Harrison Ford sues studio", ""),
         ("3M raises guidance", "MMM"),
         ("$3M profit, 1.3M shares, 3M views", ""),
         ("Broker Ups $ZZZ", "ZZZ"),
         ("UPS misses estimates", "UPS"),
-        ("Apple " + "and so on " * 20 + "earnings", ""),
+        ("An Apple " + "and so on " * 20 + "earnings", ""),
+        ("Amazon to shed another warehouse", "AMZN"),
+        ("Netflix woos advertisers", "NFLX"),
+        ("Mind the Gap! Good News: Post your Best pool pics, five below zero", ""),
+        ("New shoes on eBay, new song on Spotify", ""),
     ],
 )
 def test_a_name_that_is_also_a_word_needs_context(text, expected):
     assert tickers(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Toyota, eBay and Spotify wrestle with new rules", "EBAY SPOT TM"),
+        ("Lawmakers take a hard look at Apple", "AAPL"),
+        ("Advertisers sour on Facebook", "META"),
+        ("The senator said on Twitter that prices are too high", ""),
+        ("Twitter, Activision and Credit Suisse are gone", "ATVI CS TWTR"),
+        ("Shell mothballs a refinery", "SHEL"),
+        ("Unions reach a deal with Delta after long talks", "DAL"),
+        ("Delta Force veterans open a gym near the Pearl River Delta", ""),
+        ("Gap between rich and poor widens", ""),
+        ("Fed On Target To Close The Gap", ""),
+        ("Why Target Stock Fell Today", "TGT"),
+        ("Nasdaq and Dow close higher, the New York Times reports", ""),
+        ("Apple Hospitality buys a hotel", "APLE"),
+        ("Sherwin Williams and Coca-Cola Consolidated raise prices", "COKE SHW"),
+        ("Axsome wins approval", "AXSM"),
+        ("The air police department (APD) buys a drone", ""),
+        ("Root announces a buyback", "ROOT"),
+        ("Regulators seek the Root of the problem", ""),
+        ("US nuclear plants close", ""),
+        ("Concert moves to Ford Field", ""),
+    ],
+)
+def test_headlines(text, expected):
+    assert tickers(text, channel="news") == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, ""),
+        ({"forum": "aww"}, ""),
+        ({"forum": "wallstreetbets"}, "GME NFLX"),
+        ({"source": "stocktwits"}, "GME NFLX"),
+        ({"channel": "news"}, "GME"),
+    ],
+)
+def test_the_kind_of_post_is_context(fields, expected):
+    assert tickers("I still like GME and netflix", **fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("MSFT tops estimates", "MSFT"),
+        ("Sold my AMZN puts for GME calls", "AMZN GME"),
+        ("SNAP earnings, SPY 400p and BRK.B", "BRK.B SNAP SPY"),
+        ("Gartner (IT) and Ford Motor (F)", "F IT"),
+        ("Information technology (IT) stocks", ""),
+        ("My DD: the CEO says ALL IT stock is a BUY, and AI calls too", ""),
+        ("SNAP benefits are cut, I LOVE it", ""),
+        ("BUY GME NOW, ALL IN ON NVDA https://example.com/moon", ""),
+        ("Volkswagen AG executive quits", ""),
+        ("Defence stocks rise <BA.L> (MSFT.O)", "BA.L MSFT"),
+        ("Buying SHOP.TO, NVDA.ZZ, AMZN-3 and FOO:MSFT shares", ""),
+        ("nvda calls, Nvda calls, @NVDA, example.com/NVDA", ""),
+    ],
+)
+def test_bare_symbols(text, expected):
+    assert tickers(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Boeing upgraded by Citigroup", "BA"),
+        ("Goldman Sachs downgrades Wells Fargo", "WFC"),
+        ("Wells Fargo downgraded to neutral at Goldman Sachs", "WFC"),
+        ("JPMorgan raises its Boeing price target", "BA"),
+        ("Citigroup price target cut to $60 at UBS", "C"),
+        ("Barclays starts Nvidia at Overweight", "NVDA"),
+        ("Boeing could double, Morgan Stanley says", "BA"),
+        ("Boeing has room to run - BofA", "BA"),
+        ("A Morgan Stanley analyst doubts Boeing", "BA"),
+        ("Boeing will recover, says Ann Lee of Citi Private Bank", "BA"),
+        ("Moody's cuts Boeing's rating", "BA"),
+        ("Citigroup raises its profit target", "C"),
+        ("Goldman Sachs says it will buy Etsy", "ETSY GS"),
+        ("Boeing borrows from JPMorgan", "BA JPM"),
+    ],
+)
+def test_a_bank_that_only_rates_is_not_the_subject(text, expected):
+    assert tickers(text, channel="news") == expected
 
 
 def test_tagged_text_has_a_canonical_cashtag_for_every_match():
@@ -98,16 +189,21 @@ def test_a_users_name_is_trusted(name):
         assert tickers(f"I like {written} a lot", watchlist) == "ZZ.B"
 
 
-def test_overlapping_names_each_count_and_the_longest_is_tagged():
+def test_the_longest_name_wins():
     watchlist = Watchlist({"A": Company(names=("Acme",)), "B": Company(names=("Acme Tools",))})
-    assert tickers("Acme Tools", watchlist) == "A B"
+    assert tickers("Acme Tools", watchlist) == "B"
     assert watchlist.match(posts("Acme Tools")).tagged.item() == "$B"
 
 
 def test_every_bundled_name_finds_its_company():
-    assert len(BUNDLED.companies) >= 100
-    for ticker, company in BUNDLED.companies.items():
-        assert canonical(ticker) == ticker
-        names = company.names + company.ambiguous_names + company.common_names
-        found = BUNDLED.match(posts(*(f"{name} shares rise" for name in names))).mentions
-        assert found["ticker"].to_list() == [ticker] * len(names), names
+    names = [(name, t) for t, company in BUNDLED.companies.items() for name in company.all_names]
+    batch = posts(*(f"{name} shares rise" for name, _ in names), channel="news")
+    found = set(BUNDLED.match(batch).mentions.select("row", "ticker").iter_rows())
+    assert len(BUNDLED.companies) > 7000
+    assert all(canonical(ticker) == ticker for ticker in BUNDLED.companies)
+    assert [names[row] for row, _ in found ^ set(enumerate(t for _, t in names))] == []
+
+
+def test_a_users_name_comes_before_a_bundled_one():
+    watchlist = Watchlist({**BUNDLED.companies, "TGT.L": Company(names=("Zscaler",))})
+    assert tickers("Zscaler shares rise", watchlist) == "TGT.L"

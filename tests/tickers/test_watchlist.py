@@ -1,3 +1,4 @@
+import pickle
 from datetime import date
 
 import polars as pl
@@ -9,12 +10,9 @@ from tests.tickers.matching import BUNDLED, posts, tickers
 from tickertone.settings.companies import Company, FormerSymbol
 from tickertone.tickers import Watchlist
 
-NAMES = [
-    name
-    for company in BUNDLED.companies.values()
-    for name in company.names + company.ambiguous_names + company.common_names
-]
+NAMES = [name for company in BUNDLED.companies.values() for name in company.all_names][::7]
 WORDS = ["shares", "earnings", "Big", "iPhone", "(NYSE: BA)", "TSX:SHOP", "http://x.co/", "İ", "ſ"]
+WORDS += ["GME", "FB", "calls", "(AA)", "Alcoa", "<BA.L>", "BRK.B", "Coca-Cola", "target shares"]
 STYLES = [str, str.lower, str.upper, lambda s: s.replace(" ", ""), lambda s: s.replace("'", "’")]
 GAPS = [" ", " ", " ", "", "\n", "#", "@", ".", "’s ", "é", "🚀"]
 
@@ -43,11 +41,39 @@ def test_a_posts_result_does_not_depend_on_its_neighbours(batch):
     assert by_post(BUNDLED.match(posts(*batch))) == alone
 
 
-@given(texts())
-def test_a_text_that_names_a_ticker_holds_one_of_its_needles(batch):
-    for row, ticker, _ in BUNDLED.match(posts(*batch)).mentions.iter_rows():
-        for only in ([ticker], []):
-            assert any(needle in batch[row].lower() for needle in BUNDLED.needles(only))
+def test_nor_on_where_a_large_batch_is_cut():
+    texts = [f"Boeing {'x' * (row % 50)} Home Depot" for row in range(9000)]
+    found = BUNDLED.match(posts(*texts)).mentions
+    assert found["ticker"].value_counts().sort("ticker").rows() == [("BA", 9000), ("HD", 9000)]
+
+
+CONTEXTS = st.sampled_from([{}, {"channel": "news"}, {"forum": "stocks"}, {"day": "2014-01-01"}])
+FOLLOWED = ("AAPL", "META", "FB", "BA", "BA.L", "BRK.B", "SHOP.TO", "TGT", "AA", "0700.HK")
+
+
+@given(texts("$fb", "$BRK-B", "$NYSE:BA", "$700.HK"), CONTEXTS)
+def test_may_mention_passes_every_text_with_a_mention(batch, context):
+    anything, followed = (BUNDLED.may_mention(pl.Series(batch), only) for only in ((), FOLLOWED))
+    for row, ticker, _ in BUNDLED.match(posts(*batch, **context)).mentions.iter_rows():
+        assert anything[row]
+        assert followed[row] or ticker not in map(BUNDLED.latest, FOLLOWED)
+
+
+def test_may_mention_rules_out_everyday_text_and_other_companies():
+    texts = pl.Series(["all of it is on target, for $5", None, "Boeing", "$fb", "NVDA calls"])
+    assert BUNDLED.may_mention(texts).to_list() == [False, False, True, True, True]
+    assert BUNDLED.may_mention(texts, ["META"]).to_list() == [False, False, False, True, False]
+
+
+def test_a_watchlist_survives_pickling():
+    for watchlist in BUNDLED, Watchlist(BUNDLED.companies, names=False, version=1):
+        batch = posts("Boeing, GME calls, $BA:LN")
+        copy = pickle.loads(pickle.dumps(watchlist))
+        assert by_post(copy.match(batch)) == by_post(watchlist.match(batch))
+
+
+def test_text_alone_is_enough():
+    assert BUNDLED.match(pl.DataFrame({"text": ["$fb", None]})).tagged.to_list() == ["$META", ""]
 
 
 def test_needles_leave_out_other_companies():

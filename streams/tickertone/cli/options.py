@@ -13,6 +13,7 @@ from tickertone.settings import load_settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DATE = click.DateTime(["%Y-%m-%d"])
+FILE_NAME = re.compile(r"(?i)\.(?:csv|tsv|txt|jsonl?|xlsx|parquet|gz|zip)$|^[./~]")
 SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -32,6 +33,15 @@ def duration(shortest: int) -> Callable[[str], float]:
         return total
 
     return seconds
+
+
+def ticker_list(value: str) -> str:
+    """A flag's type: symbols with commas between them, or a file that lists symbols."""
+    if not (FILE_NAME.search(value) or (not value.isupper() and Path(value).is_file())):
+        return value
+    from tickertone.tickers.directory import read_symbols
+
+    return ",".join(read_symbols(value))
 
 
 def setting(flag: str, key: str, **attributes: Any) -> Decorator:
@@ -68,9 +78,20 @@ def together(*decorators: Decorator) -> Decorator:
 db = setting(
     "--db", "db", metavar="URL|PATH", help="Postgres URL or SQLite file.  [default: tickertone.db]"
 )
-tickers = setting("--tickers", "tickers", metavar="A,B", multiple=True, help="Only these tickers.")
+tickers = setting(
+    "--tickers",
+    "tickers",
+    type=ticker_list,
+    metavar="A,B|FILE",
+    multiple=True,
+    help="Only these tickers, or those in a list or a table.",
+)
 scorers = setting(
-    "--scorer", "scorers", metavar="NAME", multiple=True, help="Repeatable.  [default: bing]"
+    "--scorer",
+    "scorers",
+    metavar="NAME",
+    multiple=True,
+    help="Repeatable.  [default: the database's scorers, or bing]",
 )
 stored_scorers = click.option(
     "--scorer", "scorers", metavar="NAME", multiple=True, help="Repeatable.  [default: all]"
@@ -91,7 +112,12 @@ log_format = setting(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 pipeline = together(
     tickers,
-    setting("--cashtags-only", "cashtags_only", is_flag=True, help="Do not match company names."),
+    setting(
+        "--cashtags-only",
+        "cashtags_only",
+        is_flag=True,
+        help="Do not match company names or bare symbols.",
+    ),
     setting(
         "--max-cashtags",
         "max_cashtags",

@@ -62,3 +62,8 @@ class Company(Section, frozen=True, omit_defaults=True, gc=False):
     broker: Annotated[
         bool, Meta(description="It rates other companies, and is then not a post's subject.")
     ] = False
+
+    @property
+    def all_names(self) -> tuple[str, ...]:
+        """The names of every kind, the most distinctive first."""
+        return self.names + self.ambiguous_names + self.common_names

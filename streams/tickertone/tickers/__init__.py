@@ -2,6 +2,6 @@
 
 from tickertone.tickers.bundled import bundled_companies
 from tickertone.tickers.symbols import canonical
-from tickertone.tickers.watchlist import Matches, Watchlist
+from tickertone.tickers.watchlist import RULES_VERSION, Matches, Watchlist
 
-__all__ = ["Matches", "Watchlist", "bundled_companies", "canonical"]
+__all__ = ["RULES_VERSION", "Matches", "Watchlist", "bundled_companies", "canonical"]

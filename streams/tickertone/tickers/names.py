@@ -1,126 +1,142 @@
-"""Companies that posts name, found in one pass over the bytes of the whole batch.
+"""Companies that posts name, or give by a bare symbol or a listing such as `(NYSE: BA)`.
 
-An automaton finds whole words that may be names. Python then looks at those alone, and never
-further than `NEAR` bytes from one or outside its post.
+An index finds the words that may be one. Python then looks at those alone, and never further than
+`NEAR` bytes from one or outside its post.
 """
 
 import re
-from bisect import bisect
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import accumulate
+from collections.abc import Collection, Mapping
 
-import polars as pl
-from ahocorasick_rs import BytesAhoCorasick
+import numpy as np
 
 from tickertone.settings.companies import Company
+from tickertone.tickers import context, legacy
+from tickertone.tickers.bare_symbols import bare_symbol
+from tickertone.tickers.brokers import only_rates
 from tickertone.tickers.cashtags import LINK
-from tickertone.tickers.cues import is_confirmed
+from tickertone.tickers.context import Hit
+from tickertone.tickers.index import SpellingIndex
 from tickertone.tickers.renames import Renames
-from tickertone.tickers.spellings import FOLD, Name, fold, names_of
-from tickertone.tickers.symbols import EXCHANGES, canonical
+from tickertone.tickers.spellings import EXCHANGE, SYMBOL, Claim, Name, name_claims
+from tickertone.tickers.symbols import EXCHANGES, PREFIXES, canonical
+from tickertone.tickers.texts import SPACE, Indexes, Texts
 
-BETWEEN_POSTS = " \0 "
 NEAR = 120
-SPACE = ord(" ")
 
-LISTINGS = frozenset(each.lower() for each in EXCHANGES)
 LISTING = re.compile(rb" ?:( ?)([A-Z0-9]{1,10}(?:[.-][A-Z]{1,2})?)\b( ?[),;])?")
 # What makes a name part of a longer word, a number, a link or an e-mail address.
 RUNS_FROM = re.compile(rf"(?:{LINK}|@\w+\.)[!-~]*\Z|[^\W_]\Z|\d[.,]\Z|\A[!-~]{{{NEAR}}}")
 RUNS_ON = re.compile(r"[^\W_]|\.(?:org\b|net\b|io\b|co\b|[a-z]{2,3}/)|[\w.]*@\w+\.\w")
+MAY_RUN_ON = frozenset([ord("."), *range(128, 256)])
 
-FOUND = pl.Schema({"row": pl.UInt32, "written": pl.String, "symbol": pl.String})
-NOTHING = FOUND.to_frame()
-Span = tuple[int, int, int, str, str]
-"""The start, minus the end (so that the longest name sorts first), and a row of `FOUND`."""
+Span = tuple[int, int, int, str, bool]
+"""A mention's start, end, row and symbol, and whether the post gave that symbol itself."""
 
 
 class NameFinder:
-    """Finds names, and listings such as `(NYSE: BA)`."""
+    def __init__(self, companies: Mapping[str, Company], renames: Renames, version: int) -> None:
+        self._companies, self._renames, self._legacy = companies, renames, version == 1
+        self._means_company = legacy.means_company if self._legacy else context.means_company
+        exchanges = EXCHANGES if self._legacy else PREFIXES
+        claims = [(each.lower(), EXCHANGE, "", each) for each in exchanges]
+        claims += name_claims(companies)
+        if not self._legacy:
+            claims += [(each.lower(), SYMBOL, each, each) for each in companies]
+            claims += [
+                (each.lower(), SYMBOL, renames.latest(each), each) for each in renames.holders
+            ]
+        self._index = SpellingIndex(claims, companies)
+        self._narrowed: dict[frozenset[str], SpellingIndex] = {frozenset(): self._index}
 
-    def __init__(self, companies: Mapping[str, Company], renames: Renames) -> None:
-        self._renames = renames
-        self._tickers = companies.keys()
-        self._names: dict[str, list[Name]] = {each: [] for each in LISTINGS}
-        for ticker, company in companies.items():
-            for spelling, name in names_of(ticker, company):
-                self._names.setdefault(spelling, []).append(name)
-        self._automaton = BytesAhoCorasick(list({b" %s " % fold(each) for each in self._names}))
-
-    def ticker_named(self, name: str) -> str | None:
-        """The ticker of the first company with exactly this name."""
-        names = self._names.get(name.lower().removesuffix("."))
-        return names[0].ticker if names else None
-
-    def needles(self, only: Collection[str]) -> list[str]:
+    def claims(self, only: Collection[str] = ()) -> list[Claim]:
         """Every spelling that can yield one of these tickers; any ticker, if there are none."""
-        return sorted(
-            spelling
-            for spelling, names in self._names.items()
-            if spelling in LISTINGS or not only or any(name.ticker in only for name in names)
-        )
+        symbols = {*only, *self._renames.symbols_of(only)}
+        return [
+            (spelling, kind, ticker, written)
+            for spelling, kind, ticker, written in self._index.claims
+            if not only or kind == EXCHANGE or (written if kind == SYMBOL else ticker) in symbols
+        ]
 
-    def find(
-        self, texts: pl.Series, times: pl.Series, financial: pl.Series
-    ) -> tuple[pl.DataFrame, pl.Series]:
-        """The `row` and `symbol` of each name, and the texts with names written as cashtags.
+    def possible_rows(self, texts: Texts, only: frozenset[str]) -> Indexes:
+        """The texts in which `find` may find one of these tickers, whatever their context."""
+        if only not in self._narrowed:
+            self._narrowed[only] = SpellingIndex(self.claims(only), self._companies)
+        return texts.rows(self._narrowed[only].find(texts)[0])
 
-        A `financial` post has symbols of its own. The texts hold no NUL.
-        """
-        data = b" %s " % texts.str.join(BETWEEN_POSTS).cast(pl.Binary).item()
-        lengths = (texts.str.len_bytes() + len(BETWEEN_POSTS)).to_list()
-        spans = sorted(self._spans(data, [*accumulate(lengths, initial=0)], financial.to_list()))
-        if not spans:
-            return NOTHING, texts
-        starts, minus_ends, *columns = zip(*spans, strict=True)
-        found = self._renames.on_the_day(pl.DataFrame(columns, FOUND, orient="col"), times)
-        return found, _tag(data, zip(starts, minus_ends, found["symbol"].to_list(), strict=True))
+    def find(self, texts: Texts, posts: Indexes) -> list[Span]:
+        """The mentions, in order. `posts` holds the flags that say what kind of post each is."""
+        starts, keys = self._index.find(texts)
+        rows = texts.rows(starts)
+        lows = np.maximum(texts.bounds[rows] + 1, starts - NEAR)
+        columns = starts, keys, rows, lows, texts.bounds[rows + 1], posts[rows]
+        data, folded, index, old = texts.data, texts.folded, self._index, self._legacy
+        spans: list[Span] = []
+        done = 0  # The longest name wins. In version 1 each name counts, and this stays at zero.
+        for word, key, row, low, last, post in zip(*(a.tolist() for a in columns), strict=True):
+            for text, pattern, lead, one_word, certain, names in index[key]:
+                start = word - lead
+                if word < done or not folded.startswith(pattern, start - 1):
+                    continue
+                end = start + len(pattern) - 2
+                if not one_word:
+                    written = data[start:end].decode("utf-8", "replace").lower()
+                    if written != text and (old or written.replace("-", " ") != text):
+                        continue
+                high = last if last < end + NEAR else end + NEAR
+                if data[start - 1] > SPACE and _runs_from(data[low:start]):
+                    continue
+                if data[end] in MAY_RUN_ON and _runs_on(data[end:high]):
+                    continue
+                if certain:
+                    spans.append((start, end, row, certain, False))
+                else:
+                    around = folded[low:start], folded[end:high]
+                    hit = Hit(data[start:end].decode(), *around, data, start, end, low, high, post)
+                    if not (end := self._judge(names, hit, row, spans)):
+                        continue
+                done = 0 if old else end
+        if old:
+            spans.sort(key=lambda span: (span[0], -span[1], span[3]))  # The longest is tagged.
+        return spans
 
-    def _spans(self, data: bytes, starts: list[int], financial: list[bool]) -> Iterator[Span]:
-        folded = data.translate(FOLD)
-        for _, start, end in self._automaton.find_matches_as_indexes(folded, overlapping=True):
-            start, end = start + 1, end - 1
-            written = data[start:end].decode("utf-8", "replace")
-            spelling = written.lower()
-            if spelling not in self._names:
-                continue
-            row = bisect(starts, start) - 1
-            low, high = starts[row], starts[row + 1] - 1
-            if high - low > NEAR:  # Most posts are shorter, and this loop is hot.
-                low, high = max(low, start - NEAR), min(high, end + NEAR)
-            if data[start - 1] != SPACE and _runs_from(data[low:start]):
-                continue
-            if data[end] != SPACE and RUNS_ON.match(data[end:high].decode("utf-8", "ignore")):
-                continue
-            listing = LISTING.match(data, end, high) if spelling in LISTINGS else None
-            if listing and (ticker := self._listed(written, listing)):
-                yield start, -listing.end(2), row, ticker, ticker
-                continue
-            before, after = folded[low:start], folded[end:high]
-            for name in self._names[spelling]:
-                if is_confirmed(name, written, before, after, financial[row]):
-                    yield start, -end, row, "", name.ticker
+    def _judge(self, names: list[Name], hit: Hit, row: int, spans: list[Span]) -> int:
+        """Add the mentions that a hit makes, and return the end of the words that they take up."""
+        if names[-1].kind == EXCHANGE and (listed := self._listing(hit)):
+            spans.append((hit.start, listed[0], row, listed[1], True))
+            return listed[0]
+        end = 0
+        for name in names:
+            if name.company.broker and not self._legacy and only_rates(hit):
+                end = hit.end
+            elif name.kind < SYMBOL and self._means_company(name, hit):
+                end = hit.end
+                spans.append((hit.start, end, row, name.ticker, False))
+            elif name.kind == SYMBOL and not end and (bare := bare_symbol(name, hit)):
+                end = bare[0]
+                spans.append((hit.start, end, row, bare[1], True))
+        return end
 
-    def _listed(self, exchange: str, listing: re.Match[bytes]) -> str | None:
-        """The symbol after an exchange's name, unless it may be a word, as in `Nasdaq: UP 2%`."""
+    def _listing(self, hit: Hit) -> tuple[int, str] | None:
+        """The end and symbol of a listing, unless that may be a word, as in `Nasdaq: UP 2%`."""
+        listing, exchange = LISTING.match(hit.data, hit.end, hit.high), hit.written.upper()
+        if not listing:
+            return None
         spaced, symbol, closed = listing.groups()
-        ticker = canonical(f"{exchange}:{symbol.decode()}")
-        sure = closed or not spaced or (len(ticker) > 1 and ticker in self._tickers)
-        quote = symbol[:1].isdigit() and not EXCHANGES[exchange.upper()].startswith(".")
-        return ticker if sure and not quote else None
+        read = legacy.read_listed if self._legacy else canonical
+        ticker = read(f"{exchange}:{symbol.decode()}") or ""
+        known = len(ticker) > 1 and ticker in self._companies
+        if not self._legacy:
+            known = known and self._companies[ticker].distinct_symbol
+            if exchange not in EXCHANGES and (not closed or hit.data[hit.start - 1] != ord("(")):
+                return None  # These are also words and symbols, and so need their brackets.
+        quote = symbol[:1].isdigit() and not PREFIXES[exchange].startswith(".")
+        sure = closed or not spaced or known
+        return (listing.end(2), ticker) if ticker and sure and not quote else None
 
 
 def _runs_from(before: bytes) -> bool:
     return bool(RUNS_FROM.search(before.rpartition(b" ")[2].decode("utf-8", "ignore")))
 
 
-def _tag(data: bytes, spans: Iterable[tuple[int, int, str]]) -> pl.Series:
-    """Where names overlap, the first and longest becomes the cashtag."""
-    pieces: list[bytes] = []
-    done = 1
-    for start, minus_end, ticker in spans:
-        if start >= done:
-            pieces += data[done:start], b"$", ticker.encode()
-            done = -minus_end
-    joined = pl.Series([b"".join([*pieces, data[done:-1]]).decode()])
-    return joined.str.split(BETWEEN_POSTS).explode()
+def _runs_on(after: bytes) -> bool:
+    return bool(RUNS_ON.match(after.decode("utf-8", "ignore")))

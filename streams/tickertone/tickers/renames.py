@@ -3,8 +3,6 @@
 from collections.abc import Collection, Mapping
 from datetime import date
 
-import polars as pl
-
 from tickertone.settings.companies import Company
 from tickertone.tickers.symbols import canonical
 
@@ -13,34 +11,33 @@ class Renames:
     """Former symbols, and extra cashtags as symbols that are never given up."""
 
     def __init__(self, companies: Mapping[str, Company]) -> None:
-        self._current = companies.keys()
-        self._holders: dict[str, list[tuple[date, str]]] = {}
+        self._companies = companies
+        self.holders: dict[str, list[tuple[date, str]]] = {}
+        """Each such symbol's holders, earliest first, with the day on which they gave it up."""
         for ticker, company in companies.items():
-            former = [(each.symbol, each.until) for each in company.former]
-            for symbol, until in former + [(each, date.max) for each in company.cashtags]:
-                self._holders.setdefault(canonical(symbol), []).append((until, ticker))
+            for old in company.former:
+                self.holders.setdefault(canonical(old.symbol), []).append((old.until, ticker))
+            for symbol in company.cashtags:
+                self.holders.setdefault(canonical(symbol), []).append((date.max, ticker))
+        for holders in self.holders.values():
+            holders.sort()
 
     def latest(self, symbol: str) -> str:
         """The symbol's last holder, unless another company has taken it since."""
-        until, ticker = max(self._holders.get(symbol, [(date.max, symbol)]))
-        return symbol if symbol in self._current and until < date.max else ticker
+        until, ticker = self.holders.get(symbol, [(date.max, symbol)])[-1]
+        holder = self._companies.get(symbol)
+        if not holder or until == date.max:
+            return ticker
+        # What the user says of their own company comes before the SEC's list.
+        return ticker if holder.cik and not self._companies[ticker].cik else symbol
 
     def symbols_of(self, tickers: Collection[str]) -> list[str]:
         """The other symbols that have stood for one of these tickers."""
-        return [s for s, holders in self._holders.items() if any(t in tickers for _, t in holders)]
+        return [s for s, holders in self.holders.items() if any(t in tickers for _, t in holders)]
 
-    def on_the_day(self, found: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
-        """Replace each `symbol` by the ticker of whoever held it at `times[row]`.
-
-        A row with nothing `written` came from a name, and has its company's ticker already.
-        """
-        old = self._holders.keys() & found["symbol"].unique().to_list()
-        if not old:
-            return found
-        symbol, day = pl.col("symbol"), pl.lit(times).dt.date().fill_null(date.min).gather("row")
-        holders = [
-            pl.when(symbol == each, day < until, pl.col("written") != "").then(pl.lit(ticker))
-            for each in old
-            for until, ticker in sorted(self._holders[each])
-        ]
-        return found.with_columns(symbol=pl.coalesce(*holders, symbol))
+    def on_the_day(self, symbol: str, day: date | None) -> str:
+        """The ticker of whoever held the symbol on that day. With no day, its first holder."""
+        for until, ticker in self.holders.get(symbol, ()):
+            if day is None or day < until:
+                return ticker
+        return symbol

@@ -1,48 +1,46 @@
-"""The ways of writing a company's name, and what each needs before it counts."""
+"""The ways of writing a company's name or symbol."""
 
-import string
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+
+from msgspec import Struct
 
 from tickertone.settings.companies import Company
+from tickertone.tickers.texts import fold
 
-WORD_BYTES = (string.ascii_letters + string.digits + "$@_&\0").encode()
-FOLD = bytes(byte if byte in WORD_BYTES else ord(" ") for byte in range(256)).lower()
 VARIANTS = {" & ": (" and ", "&"), "-": (" ", ""), ",": ("",), ".": ("",), "'": ("’", "")}
 LEGAL_FORMS = (" inc", " corp", " corporation", " incorporated", " co", " ltd", " plc", " llc")
+NAME, AMBIGUOUS, COMMON, SYMBOL, EXCHANGE = range(5)
+
+Claim = tuple[str, int, str, str]
+"""A lower-case spelling, its kind, the ticker that it may mean, and the name that it spells."""
 
 
-class Name(NamedTuple):
-    """A company's claim on one spelling. Its bytes are folded."""
+class Name(Struct, gc=False):
+    """A company's claim on one spelling, with what is needed to judge it. Its bytes are folded."""
 
     ticker: str
-    kind: str
-    """The field of `Company` that it came from."""
+    company: Company
+    kind: int
+    written: str
     initials: bool
     """Whether every letter must be a capital, as in UPS."""
     context: frozenset[bytes]
-    not_after: tuple[bytes, ...]
-    not_before: tuple[bytes, ...]
+    exceptions: list[tuple[bytes, bytes]]
+    """What comes before and after it in each of the company's `not_names`."""
+    doubts: frozenset[bytes]
+    """The words of those exceptions. Most names are next to none, which is quick to see."""
 
 
-def fold(text: str) -> bytes:
-    """Lower case, with a space for each byte that ends a word, so that offsets are kept.
-
-    Handles and cashtags keep their sign, and so never look like a name.
-
-    >>> fold("@Acme's $ACME: R&D")
-    b'@acme s $acme  r&d'
-    """
-    return text.encode().translate(FOLD)
-
-
-def spellings(name: str) -> set[str]:
+def spellings(name: str) -> Collection[str]:
     """The lower-case ways in which people write a name.
 
     >>> sorted(spellings("Coca-Cola"))
     ['coca cola', 'coca-cola', 'cocacola']
     """
-    name = " ".join(name.lower().replace("’", "'").split()).removesuffix(".")
+    name = " ".join(name.lower().split())
+    if name.replace(" ", "").isalnum():
+        return (name,)
+    name = name.replace("’", "'").removesuffix(".")
     forms = {name}
     for old, new in VARIANTS.items():
         if old in name:
@@ -50,30 +48,33 @@ def spellings(name: str) -> set[str]:
     return forms | {form.replace("&", "&amp;") for form in forms} if "&" in name else forms
 
 
-def names_of(ticker: str, company: Company) -> Iterator[tuple[str, Name]]:
-    """Each spelling of each of a company's names."""
-    context = frozenset(map(fold, (f"${ticker}", *company.context)))
-    exceptions = [
-        b" %s " % fold(form) for phrase in company.not_names for form in spellings(phrase)
-    ]
-    for kind in ("names", "ambiguous_names", "common_names"):
-        for written in getattr(company, kind):
-            forms, initials = spellings(written), len(written) <= 3 and written.isupper()
-            if kind == "names":  # As in #HomeDepot; but Z Inc is not zinc.
-                forms |= {each.replace(" ", "") for each in forms if not each.endswith(LEGAL_FORMS)}
-            for form in forms:
-                yield form, Name(ticker, kind, initials, context, *_neighbours(form, exceptions))
+def name_claims(companies: Mapping[str, Company]) -> Iterator[Claim]:
+    """Each spelling of each company's names."""
+    for ticker, company in companies.items():
+        for written in company.names:
+            for form in spellings(written):
+                yield form, NAME, ticker, written
+                if " " in form and not form.endswith(LEGAL_FORMS):  # Z Inc is not zinc.
+                    yield form.replace(" ", ""), NAME, ticker, written  # As in #HomeDepot.
+        for kind, names in (AMBIGUOUS, company.ambiguous_names), (COMMON, company.common_names):
+            for written in names:
+                for form in spellings(written):
+                    yield form, kind, ticker, written
 
 
-def _neighbours(
-    spelling: str, exceptions: list[bytes]
-) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
-    """What comes before the name in each exception, or after it in those that it starts."""
-    if not exceptions:
-        return (), ()
+def name_of(claim: Claim, company: Company) -> Name:
+    """Work out what is needed to judge a claim."""
+    spelling, kind, ticker, written = claim
     word = b" %s " % fold(spelling)
-    sides = [each.partition(word) for each in exceptions if word in each]
-    return (
-        tuple(left + b" " for left, _, _ in sides if left),
-        tuple(b" " + right for left, _, right in sides if right and not left),
+    phrases = [b" %s " % fold(form) for each in company.not_names for form in spellings(each)]
+    sides = [phrase.partition(word) for phrase in phrases if word in phrase]
+    return Name(
+        ticker,
+        company,
+        kind,
+        written,
+        initials=len(written) <= 3 and written.isupper(),
+        context=frozenset(map(fold, (f"${ticker}", *company.context))),
+        exceptions=[(left + b" ", b" " + right) for left, _, right in sides if left or right],
+        doubts=frozenset(b" ".join(left or right for left, _, right in sides).split(b" ")),
     )

@@ -1,4 +1,4 @@
-"""One spelling for each symbol."""
+"""One spelling for each symbol, shared by posts and prices."""
 
 import re
 
@@ -15,6 +15,22 @@ EXCHANGES = {
     **{"TSX": ".TO", "TSXV": ".V", "LSE": ".L", "LON": ".L", "ASX": ".AX", "NSE": ".NS"},
     **{"HKEX": ".HK", "TYO": ".T", "ETR": ".DE", "XETRA": ".DE", "CRYPTO": "-USD"},
 }
+MORE_EXCHANGES = {
+    **{"BATS": "", "CBOE": "", "CSE": ".CN", "CVE": ".V", "BSE": ".BO", "BOM": ".BO"},
+    **{"HKG": ".HK", "SEHK": ".HK", "SHA": ".SS", "SSE": ".SS", "SZSE": ".SZ", "KRX": ".KS"},
+    **{"TWSE": ".TW", "TPE": ".TW", "SGX": ".SI", "NZX": ".NZ", "JSE": ".JO", "SWX": ".SW"},
+    **{"EPA": ".PA", "AMS": ".AS", "FRA": ".F", "BIT": ".MI", "BME": ".MC", "STO": ".ST"},
+    **dict.fromkeys(("BINANCE", "COINBASE", "KRAKEN", "BITSTAMP"), "-USD"),
+}
+PREFIXES = EXCHANGES | MORE_EXCHANGES
+# Bloomberg's country codes, as in BA:LN, and Seeking Alpha's CA.
+COUNTRIES = {
+    **dict.fromkeys(("US", "UN", "UQ", "UW"), ""),
+    **{"LN": ".L", "JP": ".T", "JT": ".T", "HK": ".HK", "CN": ".TO", "CT": ".TO", "CA": ".TO"},
+    **{"AU": ".AX", "GR": ".DE", "GY": ".DE", "FP": ".PA", "NA": ".AS", "SW": ".SW", "IM": ".MI"},
+    **{"SM": ".MC", "SS": ".ST", "DC": ".CO", "NO": ".OL", "FH": ".HE", "BB": ".BR", "IN": ".NS"},
+    **{"KS": ".KS", "TT": ".TW", "SP": ".SI", "BZ": ".SA", "MM": ".MX", "SJ": ".JO", "NZ": ".NZ"},
+}
 # Coins whose bare symbol hardly ever means a stock. LTC, SOL and LINK often do.
 COINS = ("BTC", "ETH", "XRP", "DOGE", "ADA", "BNB", "SHIB", "AVAX", "XLM", "XMR", "USDT", "USDC")
 RUN_TOGETHER = {
@@ -24,17 +40,42 @@ RUN_TOGETHER = {
 SHARE_CLASS = re.compile(r"(?<=[A-Z])[-_/ ]([ABC])(?=$|\.)")
 COIN = re.compile(r"(?:\.X|/USD)$")
 
+CURRENCY = "AUD|CAD|CHF|CNH|EUR|GBP|JPY|MXN|NZD|XAG|XAU"
+DOLLAR_PAIR = rf"^(?!(?:{CURRENCY})USD$)(?:(\w{{3,}}?)|(\w{{2,}})[-/])USD[TC]?(?:\.X)?$"
+RESPELLINGS = [
+    (re.compile(DOLLAR_PAIR), r"\1\2-USD"),  # A dollar stablecoin counts as the dollar.
+    (re.compile(r"^(\w{2,})/(BTC|ETH|EUR|GBP)$"), r"\1-\2"),
+    (re.compile(r"^(?=\d{1,3}\.HK$)"), "000"),  # Hong Kong's codes have four digits.
+    (re.compile(r"^0+(\d{4}\.HK)$"), r"\1"),
+    (re.compile(r"^(\d{6})\.SH$"), r"\1.SS"),
+    (re.compile(r"^([A-Z]+)(?:[./-]PR\.?|/P)([A-Z])$"), r"\1-P\2"),  # Preferred shares.
+    (re.compile(r"^([A-Z]+)[./-]W[ST]$"), r"\1-WT"),  # Warrants.
+    (re.compile(r"^([A-Z]+)[./-]UN?(\.TO)?$"), r"\1-UN\2"),  # Units.
+]
+
 
 def canonical(symbol: str) -> str:
     """Spell a symbol as it is stored.
 
-    >>> [canonical(each) for each in ("$brk-b", "BRK/B", "TSX:SHOP", "btc.x", "4063.T")]
-    ['BRK.B', 'BRK.B', 'SHOP.TO', 'BTC-USD', '4063.T']
+    >>> [canonical(each) for each in ("$brk-b", "TSX:SHOP", "BA:LN", "700.hk", "ETH/USDT")]
+    ['BRK.B', 'SHOP.TO', 'BA.L', '0700.HK', 'ETH-USD']
     """
     symbol = symbol.strip().lstrip("$").upper()
-    exchange, _, listed = symbol.partition(":")
-    if listed and exchange in EXCHANGES:
-        symbol = listed.strip().removesuffix(EXCHANGES[exchange]) + EXCHANGES[exchange]
+    if len(symbol) < 5 and symbol.isalpha():
+        return RUN_TOGETHER.get(symbol, symbol)
+    left, _, right = (part.strip() for part in symbol.partition(":"))
+    if right and left in PREFIXES:
+        pair = PREFIXES[left] == "-USD" and re.match(DOLLAR_PAIR, right)
+        symbol = right if pair else right.removesuffix(PREFIXES[left]) + PREFIXES[left]
+    elif (suffix := COUNTRIES.get(right, PREFIXES.get(right))) is not None:
+        symbol = left + suffix
+    for pattern, replacement in RESPELLINGS:
+        symbol = pattern.sub(replacement, symbol)
+    return plain_symbol(symbol)
+
+
+def plain_symbol(symbol: str) -> str:
+    """Spell the share class, US suffix or coin of an upper-case symbol as it is stored."""
     root, _, suffix = symbol.rpartition(".")
     if root and suffix in US_SUFFIXES:
         symbol = root

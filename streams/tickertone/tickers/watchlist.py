@@ -4,28 +4,29 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
+import msgspec
+import numpy as np
 import polars as pl
 
 from tickertone.settings.companies import Company
-from tickertone.tickers.cashtags import find_cashtags, find_listed, respell_cashtags
+from tickertone.tickers import cashtags, legacy
 from tickertone.tickers.names import NameFinder
 from tickertone.tickers.renames import Renames
-from tickertone.tickers.symbols import canonical
+from tickertone.tickers.search import Search
+from tickertone.tickers.spellings import SYMBOL
+from tickertone.tickers.symbols import PREFIXES, canonical
+from tickertone.tickers.texts import Texts
 
-PAIR = ["row", "symbol"]
-OPTIONAL = pl.Schema(
-    dict.fromkeys(
-        ("target", "tickers", "author", "handle", "source", "channel", "forum"), pl.String()
-    )
-    | {"posted_at": pl.Datetime("us", "UTC")}
-)
+RULES_VERSION = 2
+"""Any change to what is matched raises it, and keeps the old rules for databases that use them."""
 
 
 @dataclass
 class Matches:
     mentions: pl.DataFrame
-    """`row` (the post's position), `ticker` and `own`; unique on the first two."""
+    """`row` (the post's position), `ticker` and `own`; unique on, and sorted by, the first two."""
     cashtags: pl.Series
     """For each post, how many distinct cashtags its text has."""
     tagged: pl.Series
@@ -33,25 +34,32 @@ class Matches:
 
 
 class Watchlist:
-    """Every cashtag counts; the companies add names, own accounts and former symbols."""
+    """Every cashtag counts; the companies add names, bare symbols, accounts and former symbols."""
 
-    def __init__(self, companies: Mapping[str, Company], *, names: bool = True) -> None:
+    def __init__(
+        self, companies: Mapping[str, Company], *, names: bool = True, version: int = RULES_VERSION
+    ) -> None:
         self.companies: Mapping[str, Company] = {
             canonical(symbol): company for symbol, company in companies.items()
         }
+        self.version = version
         self._match_names = names
+        self._syntax = legacy.SYNTAX if version == 1 else cashtags.SYNTAX
         self._renames = Renames(self.companies)
-        owners = [
-            f"{ticker} {account.strip().lstrip('@').lower()}"
-            for ticker, company in self.companies.items()
-            for account in company.accounts
-        ]
-        self._owners = pl.Series(owners, dtype=pl.String).implode()
-        self._accounts = self._owners.list.eval(pl.element().str.replace("^[^ ]* ", ""))
+        self._owners: dict[str, list[str]] = {}
+        for ticker, company in self.companies.items():
+            for account in company.accounts:
+                for sign in "", "@":
+                    name = sign + account.strip().lstrip("@").lower()
+                    self._owners.setdefault(name, []).append(ticker)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the companies, as JSON, which is several times as fast."""
+        return _unpickle, (msgspec.json.encode(self.companies), self._match_names, self.version)
 
     @cached_property
     def _finder(self) -> NameFinder:
-        return NameFinder(self.companies, self._renames)
+        return NameFinder(self.companies, self._renames, self.version)
 
     def latest(self, symbol: str) -> str:
         """The ticker under which a symbol's rows are stored: META for `$fb`."""
@@ -59,59 +67,69 @@ class Watchlist:
 
     def ticker_named(self, name: str) -> str | None:
         """The ticker of the company that has this name, of whatever kind."""
-        return self._finder.ticker_named(name)
+        return self._named.get(name.lower().removesuffix("."))
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        claims = reversed(self._finder.claims())
+        return {spelling: ticker for spelling, kind, ticker, _ in claims if kind < SYMBOL}
 
     def needles(self, only: Collection[str] = ()) -> list[str]:
         """Literals for a prefilter: a text that names one of these tickers, lower-cased, holds one.
 
-        It holds it as a whole word, with no ASCII letter or digit on either side.
+        It holds it as a whole word, though perhaps with a hyphen for a space.
         """
-        return self._finder.needles(set(map(self.latest, only))) if self._match_names else []
+        claims = self._finder.claims(set(map(self.latest, only))) if self._match_names else []
+        return sorted({claim[0] for claim in claims})
 
     def cashtag_roots(self, tickers: Collection[str]) -> list[str]:
         """A cashtag for one of these tickers, lower-cased, starts with `$` and one of these."""
         symbols = {*tickers, *self._renames.symbols_of(tickers)}
-        return sorted({re.split(r"[^a-z0-9]", symbol.lower())[0] for symbol in symbols})
+        roots = {re.split(r"[^a-z0-9]", symbol.lower())[0] for symbol in symbols}
+        roots |= {str(int(root)).zfill(n) for root in roots if root.isdigit() for n in range(6)}
+        return sorted(roots | {f"{exchange.lower()}:" for exchange in PREFIXES})
+
+    def may_mention(self, texts: pl.Series, only: Collection[str] = ()) -> pl.Series:
+        """Whether `match` could find one of these tickers, or any, in each text.
+
+        It is False only where that holds whatever the post's date, channel and forum. The source's
+        ticker field is not looked at.
+        """
+        joined, tickers = Texts.of(texts), frozenset(map(self.latest, only))
+        possible = np.zeros(len(texts), bool)
+        starts, kinds, spellings = cashtags.find_cashtags(joined, self._syntax)
+        if tickers:
+            symbols = {*tickers, *self._renames.symbols_of(tickers)}
+            starts = starts[np.array([each[0] in symbols for each in spellings], bool)[kinds]]
+        possible[joined.rows(starts)] = True
+        if self._match_names:
+            possible[self._finder.possible_rows(joined, tickers)] = True
+        return pl.Series("may_mention", possible)
 
     def match(self, posts: pl.DataFrame, skip_stuffed_over: int | None = None) -> Matches:
-        """Read `text`, `posted_at`, `tickers`, `author` and `handle`. Pure and thread-safe.
+        """Find each post's tickers. It is pure and thread-safe, and no post affects another.
 
-        A `social` post with more cashtags than `skip_stuffed_over` is not searched for names, and
-        its tagged text is empty.
+        It reads `text` and, where they are present, `posted_at`, `tickers`, `source`, `channel` and
+        `forum`. `author` and `handle` decide only `own`. A `social` post with more cashtags than
+        `skip_stuffed_over` is not searched for names, and its tagged text is empty.
         """
-        times, texts = posts["posted_at"], posts["text"]
-        cashtags = self._renames.on_the_day(find_cashtags(posts), times)
-        found = [cashtags.unique(PAIR, maintain_order=True)]
-        counted = found[0]["row"].rle().struct.unnest()
-        counts = pl.zeros(posts.height, pl.UInt32, eager=True)
-        counts.scatter(counted["value"], counted["len"])
-        if skip_stuffed_over:
-            stuffed = (posts["channel"] == "social") & (counts > skip_stuffed_over)
-            texts, cashtags = texts.set(stuffed, ""), cashtags.filter(~stuffed[cashtags["row"]])
-        tagged = respell_cashtags(texts, cashtags)
-
+        search = Search(posts, self._syntax, self._renames)
+        counts = search.add_cashtags(skip_stuffed_over)
         if self._match_names:
-            financial = (counts > 0) | posts["tickers"].is_not_null()
-            named, tagged = self._finder.find(tagged, times, financial)
-            found.append(named)
-        if posts["tickers"].count():
-            found.append(self._renames.on_the_day(find_listed(posts), times))
-        pairs = pl.concat(found).select(PAIR).unique(maintain_order=True)
-        own = self._is_own(posts["author"]) | self._is_own(posts["handle"])
-        mentions = pairs.select("row", ticker="symbol", own=own.fill_null(False))
-        return Matches(mentions, counts.alias("cashtags"), tagged.alias("tagged"))
+            search.add_names(self._finder, counts)
+        search.add_fields()
+        counted = pl.Series("cashtags", counts.astype(np.uint32))
+        return Matches(search.mentions(self._owners), counted, search.tagged())
 
     def tag_targets(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Add `tagged` and `tag` to rows of `text`, and optionally `target` and `posted_at`."""
         posts = rows.with_columns(
-            pl.col("text").cast(pl.String).fill_null("").str.replace_all("\0", ""),
-            *(
-                pl.lit(None, kind).alias(name)
-                for name, kind in OPTIONAL.items()
-                if name not in rows
-            ),
+            pl.col("text").cast(pl.String).fill_null("").str.replace_all("\0", "")
         )
-        mentioned = set(self.match(posts).mentions.select("row", "ticker").iter_rows())
+        matches = self.match(posts)
+        if "target" not in rows or not rows["target"].count():
+            return rows.with_columns(matches.tagged, tag=pl.lit(None, pl.String))
+        mentioned = set(matches.mentions.select("row", "ticker").iter_rows())
         texts, tags = posts["text"].to_list(), []
         latest = cache(self.latest)
         for row, target in enumerate(posts["target"]):
@@ -128,11 +146,11 @@ class Watchlist:
         """The tag for a target that was not matched, and a pattern for its occurrences."""
         ticker = self.latest(target)
         if target.isupper() and (company := self.companies.get(ticker)):
-            names = (target, *company.names, *company.ambiguous_names, *company.common_names)
+            names = (target, *company.all_names)
             return ticker, "|".join(map(re.escape, names))
         return self.ticker_named(target) or "TARGET", f"(?i:{re.escape(target)})"
 
-    def _is_own(self, accounts: pl.Series) -> pl.Expr:
-        account = pl.lit(accounts).str.to_lowercase().str.strip_prefix("@")
-        official = pl.when(account.is_in(self._accounts)).then(account).gather("row")
-        return pl.concat_str("symbol", official, separator=" ").is_in(self._owners)
+
+def _unpickle(companies: bytes, names: bool, version: int) -> Watchlist:
+    decoded = msgspec.json.decode(companies, type=dict[str, Company])
+    return Watchlist(decoded, names=names, version=version)

@@ -9,7 +9,7 @@ from tickertone.settings import Settings
 
 @click.group()
 def tickers() -> None:
-    """List or import the companies whose names are matched.
+    """List, import or upgrade the companies whose names are matched.
 
     \b
     Example:
@@ -23,29 +23,57 @@ def tickers() -> None:
 @options.as_json
 @options.pass_settings
 def import_(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
-    """Add the companies in the SEC's or Nasdaq's symbol directory.
+    """Add the companies in any table of symbols and names.
 
-    Reads company_tickers.json, nasdaqlisted.txt and otherlisted.txt. Companies that are already
-    known stay as they are. Restart running workers, and replay archives again to fill in history.
+    Reads an index's constituents, the SEC's company_tickers.json, Nasdaq's nasdaqlisted.txt and the
+    like. Companies that are already known stay as they are. Restart running workers, and replay
+    archives again to fill in history.
 
     \b
     Example:
-      tickertone tickers import company_tickers.json
+      tickertone tickers import constituents.csv
     """
     from tickertone.reading import expand
     from tickertone.store import open_database
     from tickertone.store.companies import load_watchlist, record_companies
-    from tickertone.tickers.directory import read_directory
-    from tickertone.tickers.legal_names import new_companies
+    from tickertone.tickers.directory import new_companies, read_directory
 
     listings = [listing for file in expand(files) for listing in read_directory(file)]
     with open_database(settings.db, write=True) as db:
-        added = new_companies(listings, load_watchlist(settings, db))
-        record_companies(db, added)
+        known = load_watchlist(settings, db)
+        added = new_companies(listings, known)
+        record_companies(db, {**known.companies, **added})
     if as_json:
         output.print_json({"listings": len(listings), "added": len(added)})
     else:
         click.echo(f"Added {len(added):,} companies from {len(listings):,} listings.")
+
+
+@tickers.command()
+@options.db
+@options.as_json
+@options.pass_settings
+def upgrade(settings: Settings, as_json: bool) -> None:
+    """Move a database to this release's companies and matching rules.
+
+    Until then it matches as it did when it was created. Stored mentions stay as they are, so the
+    volume of some tickers will step up: restart running workers, and replay archives again to fill
+    in history.
+
+    \b
+    Example:
+      tickertone tickers upgrade
+    """
+    from tickertone.store import open_database
+    from tickertone.store.companies import upgrade_companies
+
+    open_database(settings.db).close()  # A database that does not exist is refused, not created.
+    with open_database(settings.db, write=True) as db:
+        added, changed = upgrade_companies(db, settings)
+    if as_json:
+        output.print_json({"added": added, "changed": changed})
+    else:
+        click.echo(f"Added {added:,} companies and changed {changed:,}.")
 
 
 @tickers.command("list")
@@ -63,6 +91,7 @@ def list_(settings: Settings, symbols: tuple[str, ...], as_json: bool) -> None:
       tickertone tickers list AAPL FB --json
     """
     import msgspec
+    from msgspec.structs import asdict
 
     from tickertone.cli.databases import open_if_any
     from tickertone.store.companies import load_watchlist
@@ -77,7 +106,7 @@ def list_(settings: Settings, symbols: tuple[str, ...], as_json: bool) -> None:
         )
     companies = {ticker: watchlist.companies[ticker] for ticker in wanted}
     if as_json:
-        output.print_json(msgspec.to_builtins(companies))
+        output.print_json(msgspec.to_builtins({key: asdict(c) for key, c in companies.items()}))
         return
     rows = (
         (
