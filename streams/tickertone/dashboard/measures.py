@@ -28,12 +28,13 @@ def decayed_at(tx: Transaction, tickers: list[str], query: Query, ends: pl.Serie
     known_at = pl.col("end").clip(upper_bound=datetime.now(UTC))
     cutoffs = ends.cast(TIME).to_frame("end").with_columns(known_at=known_at)
     times = cutoffs["known_at"].unique().sort()
-    scores = mention_scores(tx, tickers, query.scorer, query.channel, times[0] - MEMORY, times[-1])
+    symbols = pl.Series("ticker", tickers, pl.String).to_frame()
+    counted = pl.date_ranges((times - MEMORY).dt.date(), times.dt.date(), eager=True)
+    days = symbols.join(counted.explode().unique().sort().to_frame("day"), how="cross")
+    scores = decayed_scores(mention_scores(tx, days, query.scorer, query.channel), times)
     return (
-        pl.Series("ticker", tickers, pl.String)
-        .to_frame()
-        .join(cutoffs, how="cross")
-        .join(decayed_scores(scores, times), ["ticker", "known_at"], "left", maintain_order="left")
+        symbols.join(cutoffs, how="cross")
+        .join(scores, ["ticker", "known_at"], "left", maintain_order="left")
         .select("ticker", "end", pl.col("net").fill_null(0))
     )
 

@@ -96,7 +96,7 @@ def _with_details(
         earlier.sort("bucket")
         .group_by("ticker")
         .agg(slots=slot, z_history=z.round(2), posts_history="posts"),
-        count_authors(tx, rows, query.step, query.scorer, query.channel),
+        count_authors(tx, rows, query.step, query.scorer, query.channel).drop("bucket"),
         decayed_at(tx, tickers, query, pl.Series([until])).drop("end"),
     ]
     for each in details:

@@ -1,6 +1,6 @@
 """The posts behind a bucket, and the words that scored in them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -8,8 +8,8 @@ import polars as pl
 
 from tickertone.dashboard.measures import decayed_at
 from tickertone.dashboard.source import Answer, Query, Source, compact
+from tickertone.pipeline.mentions import TIME
 from tickertone.pipeline.scoring import tagged
-from tickertone.store import Transaction
 from tickertone.store.dashboard import count_authors
 from tickertone.store.dashboard_ticker import strongest_posts
 
@@ -26,29 +26,31 @@ def posts(source: Source, query: Query) -> Answer:
 def posts_of_buckets(
     source: Source, query: Query, buckets: Sequence[datetime], most: int = MOST_POSTS
 ) -> list[Answer]:
-    """For each bucket, its strongest posts. `words` is null where the scorer cannot be asked."""
-    names = query.ticker, query.scorer, query.channel
+    """For each bucket, its strongest posts, its `authors` and the decayed score at its end.
+
+    `words` is null where the scorer cannot be asked, and `authors` where the posts were pruned.
+    """
+    keys = pl.DataFrame({"ticker": query.ticker, "bucket": pl.Series(buckets, dtype=TIME)})
+    selection = keys, query.step, query.scorer, query.channel
     with source.read() as tx:
-        found = [strongest_posts(tx, *names, bucket, query.step, most) for bucket in buckets]
-        answers = [_figures(tx, query, bucket) for bucket in buckets]
-    words = _words(source, query, pl.concat(found).drop_nulls("text"))
+        found, authors = strongest_posts(tx, *selection, most), count_authors(tx, *selection)
+        net = decayed_at(tx, [query.ticker], query, keys["bucket"] + query.step)["net"]
+    words = _words(source, query, found.drop_nulls("text"))
     each_posts_words = iter(words or [])
-    for answer, rows in zip(answers, found, strict=True):
-        listed = compact(rows.drop("tickers")).to_dicts()
-        for post in listed:
-            post["words"] = [] if post["text"] is None else next(each_posts_words, [])
-        answer |= {"posts": listed, "words": None if words is None else _commonest(listed)}
-    return answers
-
-
-def _figures(tx: Transaction, query: Query, bucket: datetime) -> Answer:
-    """Return the bucket's number of authors, and the decayed score at its end."""
-    key = pl.DataFrame({"ticker": [query.ticker], "bucket": [bucket]})
-    authors = count_authors(tx, key, query.step, query.scorer, query.channel)
-    net = decayed_at(tx, [query.ticker], query, pl.Series([bucket + query.step]))
-    figures = compact(net.join(authors, "ticker", "left").select("net", "authors"))
-    # Pruned mentions leave their buckets behind, but nothing to work either figure out from.
-    return figures.row(0, named=True) if authors.height else {}
+    listed = defaultdict(list)
+    for post in compact(found.drop("tickers")).to_dicts():
+        post["words"] = [] if post["text"] is None else next(each_posts_words, [])
+        listed[post.pop("bucket")].append(post)
+    figures = keys.with_columns(net).join(authors, keys.columns, "left", maintain_order="left")
+    return [
+        {
+            "posts": listed[bucket],
+            "words": None if words is None else _commonest(listed[bucket]),
+            "authors": count,
+            "net": count and score,
+        }
+        for _, bucket, score, count in compact(figures).iter_rows()
+    ]
 
 
 def _words(source: Source, query: Query, rows: pl.DataFrame) -> list[Words] | None:

@@ -64,20 +64,21 @@ WHERE p.ticker IN :tickers AND p.scorer = :scorer AND p.day BETWEEN :first_day A
   AND d.closes_at > :since AND d.closes_at <= :until AND p.close IS NOT NULL
 ORDER BY p.day"""
 
-# How many authors wrote the mentions of each of some tickers' buckets. As in alerts and
-# signals, a post with no known author counts as an author of its own.
+# How many authors wrote the mentions of each of some buckets. As in alerts and signals, a post
+# with no known author counts as an author of its own.
 AUTHORS = """
-SELECT k.ticker, count(DISTINCT m.source || ':' || m.author) + count(*) - count(m.author)
+SELECT k.ticker, k.bucket,
+       count(DISTINCT m.source || ':' || m.author) + count(*) - count(m.author)
 FROM :buckets k CROSS JOIN mentions m
 WHERE m.ticker = k.ticker AND m.day = k.day AND m.scorer = :scorer AND :channel IN (m.channel, '')
   AND m.posted_at >= k.bucket AND m.posted_at < k.bucket_end AND m.score IS NOT NULL
   AND (:whole_days OR NOT m.date_only)
-GROUP BY k.ticker"""
+GROUP BY k.ticker, k.bucket"""
 
-# The scores of some tickers' mentions on a run of days.
+# The scores of the mentions of some tickers on some days.
 SCORES = """
-SELECT m.ticker, m.posted_at, m.score FROM :tickers k CROSS JOIN mentions m
-WHERE m.ticker = k.ticker AND m.day BETWEEN :first_day AND :last_day
+SELECT m.ticker, m.posted_at, m.score FROM :days k CROSS JOIN mentions m
+WHERE m.ticker = k.ticker AND m.day = k.day
   AND m.scorer = :scorer AND :channel IN (m.channel, '') AND m.score IS NOT NULL"""
 
 
@@ -137,31 +138,25 @@ def last_closes(
 def count_authors(
     tx: Transaction, buckets: pl.DataFrame, step: timedelta, scorer: str, channel: str
 ) -> pl.DataFrame:
-    """Count the `authors` of one `bucket` per `ticker`."""
+    """Count the `authors` of each `ticker` and `bucket` that has mentions."""
+    columns = {"ticker": pl.String, "bucket": TIME, "authors": pl.Int64}
+    wanted = bucket_parameters(buckets, step)
+    return tx.query(AUTHORS, columns, **wanted, scorer=scorer, channel=channel)
+
+
+def bucket_parameters(buckets: pl.DataFrame, step: timedelta) -> dict[str, object]:
+    """Describe each `ticker` and `bucket` to a query that looks for their mentions."""
     start = pl.col("bucket")
-    return tx.query(
-        AUTHORS,
-        {"ticker": pl.String, "authors": pl.Int64},
-        buckets=buckets.select("ticker", start, day=start.dt.date(), bucket_end=start + step),
-        scorer=scorer,
-        channel=channel,
-        whole_days=step == timedelta(days=1),
-    )
+    return {
+        "buckets": buckets.select("ticker", start, day=start.dt.date(), bucket_end=start + step),
+        "whole_days": step == timedelta(days=1),
+    }
 
 
-def mention_scores(
-    tx: Transaction, tickers: list[str], scorer: str, channel: str, since: datetime, until: datetime
-) -> pl.DataFrame:
-    """Read the scores of the whole days from `since` to `until`."""
-    return tx.query(
-        SCORES,
-        {"ticker": pl.String, "posted_at": TIME, "score": pl.Float64},
-        tickers=_subquery(tickers),
-        scorer=scorer,
-        channel=channel,
-        first_day=since.date(),
-        last_day=until.date(),
-    )
+def mention_scores(tx: Transaction, days: pl.DataFrame, scorer: str, channel: str) -> pl.DataFrame:
+    """Read the scores of each `ticker` and `day`."""
+    columns = {"ticker": pl.String, "posted_at": TIME, "score": pl.Float64}
+    return tx.query(SCORES, columns, days=days, scorer=scorer, channel=channel)
 
 
 def _subquery(tickers: list[str]) -> pl.DataFrame:

@@ -5,11 +5,11 @@ from datetime import date, datetime, timedelta
 import polars as pl
 
 from tickertone.pipeline.mentions import TIME
-from tickertone.store.dashboard import BUCKET
+from tickertone.store.dashboard import BUCKET, bucket_parameters
 from tickertone.store.transaction import Columns, Transaction
 
 POST: Columns = {
-    "posted_at": TIME,
+    **dict.fromkeys(["bucket", "posted_at"], TIME),
     "date_only": pl.Boolean,
     **dict.fromkeys(["source", "channel", "forum", "tickers", "writer", "text"], pl.String),
     "followers": pl.Int64,
@@ -52,16 +52,20 @@ WHERE p.ticker = :ticker AND p.scorer = (SELECT min(scorer) FROM series WHERE ti
   AND p.day >= :first_day AND d.closes_at <= :until
 ORDER BY p.day"""
 
-# The posts of one bucket, by the size of their score.
+# The first posts of each of some buckets, by the size of their score.
 STRONGEST_POSTS = """
-SELECT posted_at, date_only, source, channel, forum, source_tickers, COALESCE(handle, author),
-       text, author_followers, score
-FROM mentions
-WHERE ticker = :ticker AND day = :day AND scorer = :scorer AND :channel IN (channel, '')
-  AND posted_at >= :since AND posted_at < :until AND score IS NOT NULL
-  AND (:whole_day OR NOT date_only)
-ORDER BY abs(score) DESC, COALESCE(author_followers, 0) DESC, posted_at, fingerprint
-LIMIT :most"""
+SELECT bucket, posted_at, date_only, source, channel, forum, source_tickers,
+       COALESCE(handle, author), text, author_followers, score
+FROM (SELECT k.bucket, m.posted_at, m.date_only, m.source, m.channel, m.forum, m.source_tickers,
+             m.handle, m.author, m.text, m.author_followers, m.score,
+             row_number() OVER (PARTITION BY k.bucket ORDER BY abs(m.score) DESC,
+                 COALESCE(m.author_followers, 0) DESC, m.posted_at, m.fingerprint) AS position
+      FROM :buckets k CROSS JOIN mentions m
+      WHERE m.ticker = k.ticker AND m.day = k.day AND m.scorer = :scorer
+        AND :channel IN (m.channel, '') AND m.posted_at >= k.bucket AND m.posted_at < k.bucket_end
+        AND m.score IS NOT NULL AND (:whole_days OR NOT m.date_only)) ranked
+WHERE position <= :most
+ORDER BY bucket, position"""
 
 ASPECTS = """
 SELECT aspect, class, count(*) AS total,
@@ -94,26 +98,10 @@ def daily_prices(tx: Transaction, ticker: str, first_day: date, until: datetime)
 
 
 def strongest_posts(
-    tx: Transaction,
-    ticker: str,
-    scorer: str,
-    channel: str,
-    bucket: datetime,
-    step: timedelta,
-    most: int,
+    tx: Transaction, buckets: pl.DataFrame, step: timedelta, scorer: str, channel: str, most: int
 ) -> pl.DataFrame:
-    return tx.query(
-        STRONGEST_POSTS,
-        POST,
-        ticker=ticker,
-        scorer=scorer,
-        channel=channel,
-        day=bucket.date(),
-        since=bucket,
-        until=bucket + step,
-        whole_day=step == timedelta(days=1),
-        most=most,
-    )
+    wanted = bucket_parameters(buckets, step)
+    return tx.query(STRONGEST_POSTS, POST, **wanted, scorer=scorer, channel=channel, most=most)
 
 
 def commonest_aspects(
