@@ -153,5 +153,5 @@ def test_stocknet_moves_with_the_same_day_and_foretells_nothing(cli):
     assert not pooled.filter(pl.col("lag") > 0)["significant"].any()
     assert not api.correlate(at="open", signal="net").cross_section["significant"].any()
     november = api.signals(tickers="AAPL", since="2014-11-06", until="2014-12-01")
-    assert november.filter("covered")["day"].dt.day().to_list() == [6, 7, 25, 26, 28]
+    assert november.filter("covered")["day"].dt.day().to_list() == [6, 7, 10, 24, 25, 26, 28]
     assert api.forecast().verdicts["finding"].item() == "no_signal"

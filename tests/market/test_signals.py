@@ -197,27 +197,31 @@ def test_as_stored_each_row_and_its_baseline_are_what_was_visible_at_its_cut_off
     delays = [0 * HOUR, 0 * HOUR, 5 * HOUR, 3 * DAY, 30 * DAY]
     mentions = pl.DataFrame(
         {
-            **{"ticker": ticker, "scorer": "bing", "posted_at": at, "author": str(n % 7)},
+            "series": ticker,
+            "posted_at": at,
+            "author": str(n % 7),
             "score": float(score),
             "stored_at": at + delays[n % 5],
             "replaced_at": at + delays[n % 5] + (n % 4) * DAY if n % 3 == 0 else None,
         }
         for n, (ticker, at, _, score) in enumerate(reference.mentions(POSTS))
     )
-    found = window_values(mentions, cutoffs, 16 * HOUR, baseline_days=5)
+    scorers = mentions.select("series", scorer=pl.lit("bing")).unique()
+    found = window_values(mentions, scorers, cutoffs, 16 * HOUR, baseline_days=5)
 
     for cutoff in cutoffs[::4]:
         visible = mentions.filter(
             pl.col("stored_at") <= cutoff, (pl.col("replaced_at") > cutoff).fill_null(True)
         )
-        then = window_values(visible.drop("stored_at", "replaced_at"), cutoffs, 16 * HOUR, 5)
+        then = window_values(
+            visible.drop("stored_at", "replaced_at"), scorers, cutoffs, 16 * HOUR, 5
+        )
         ours, theirs = (
-            each.filter(known_at=cutoff).sort("ticker").rows() for each in (found, then)
+            each.filter(known_at=cutoff).sort("series").drop("series", "known_at").rows()
+            for each in (found, then)
         )
         assert ours
-        assert [row[2:7] + row[8:] for row in ours] == [
-            pytest.approx(row[2:7] + row[8:], abs=1e-12) for row in theirs
-        ]
+        assert ours == [pytest.approx(row, abs=1e-12) for row in theirs]
 
 
 def test_an_outage_is_not_silence(pipeline):

@@ -1,6 +1,7 @@
 """The table of signals: a row for each series and cut-off, made from the stored mentions."""
 
-from collections.abc import Iterator
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -10,13 +11,13 @@ from tickertone.market.coverage import coverage
 from tickertone.market.decay import HALF_LIFE, HALF_LIVES
 from tickertone.market.history import History
 from tickertone.market.recipe import Recipe, cutoff_times
-from tickertone.market.windows import SERIES, window_values
+from tickertone.market.windows import window_values
 from tickertone.pipeline.mentions import TIME
 from tickertone.pipeline.zscores import BASELINE_DAYS
 from tickertone.store import signals as store
 from tickertone.store.catalog import pruned_before, recorded_settings
-from tickertone.store.database import Database
 
+SERIES = ["ticker", "scorer"]
 COLUMNS = pl.Schema(
     {
         **store.NAMES,
@@ -27,8 +28,8 @@ COLUMNS = pl.Schema(
         "covered": pl.Boolean,
     }
 )
-SPANS = {**store.NAMES, "oldest": TIME, "newest": TIME}
-MENTIONS_AT_ONCE = 100_000
+MENTIONS_AT_ONCE = 200_000
+THREADS = min(4, os.process_cpu_count() or 1)
 ARCHIVE_AGE = timedelta(days=30)
 """A database with no newer post is an archive, whose rows end with its posts."""
 
@@ -41,13 +42,12 @@ def read_signals(history: History, recipe: Recipe) -> pl.DataFrame:
         activity = store.read_activity(tx, recipe.channel, recipe.as_of)
     newest = activity["hour"].last()
     is_archive = isinstance(newest, datetime) and now - newest > ARCHIVE_AGE
-    baseline_days = settings.get("baseline_days", BASELINE_DAYS)
     pruned = datetime.combine(pruned_before(settings), time(), UTC)
     parts = [COLUMNS.to_frame()]
     for (exchange,), series in history.series.group_by("exchange"):
         days = cutoff_times(recipe.at, exchange, now)
         days = days.filter(pl.col("day") < (history.until or date.max))
-        cutoffs = days["known_at"]
+        cutoffs, own = days["known_at"], replace(history, series=series)
         first = max(
             days["day"].search_sorted(history.since or date.min),
             cutoffs.search_sorted(pruned) + 1,  # The first window that has all of its posts.
@@ -58,69 +58,60 @@ def read_signals(history: History, recipe: Recipe) -> pl.DataFrame:
             last = cutoffs.search_sorted(newest, side="right")
         rows = COLUMNS.to_frame()
         if first < days.height:
-            batches = _mentions(history.db, series, recipe, cutoffs, first, baseline_days)
-            rows = pl.concat(
-                _rows(spans, days, first, last).join(
-                    window_values(mentions, cutoffs, recipe.half_life, baseline_days),
-                    on=[*SERIES, "known_at"],
-                    how="left",
-                )
-                for spans, mentions in batches
-            )
+            baseline_days = settings.get("baseline_days", BASELINE_DAYS)
+            rows = _compute(own, recipe, days, first, last, baseline_days)
             rows = _with_coverage(rows, cutoffs, activity, recipe.as_stored)
         if "pruned_before" in settings and recipe.matches_sentiment_prices:
-            rows = _with_stored_days(rows, replace(history, series=series), days)
+            rows = _with_stored_days(rows, own, days)
         parts.append(rows)
     return pl.concat(parts).sort(*SERIES, "day")
 
 
-def _mentions(
-    db: Database,
-    series: pl.DataFrame,
-    recipe: Recipe,
-    cutoffs: pl.Series,
-    first: int,
-    baseline_days: int,
-) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    """Read all that bears on the cut-offs from position `first` on, a few series at a time.
+def _compute(
+    history: History, recipe: Recipe, days: pl.DataFrame, first: int, last: int, baseline_days: int
+) -> pl.DataFrame:
+    """Make the rows of `days` from position `first` on, a few series at a time.
 
-    Each batch comes with a row for each of its series that has begun: its `oldest` post's time,
-    or an earlier one if it began before all that was read, and its `newest`.
+    A series has them from its first post up to position `last`, or its newest post if later.
     """
+    cutoffs = days["known_at"]
     baselines_start = cutoffs[max(first - 2 * baseline_days - 1, 0)]
     start = min(baselines_start, cutoffs[first] - HALF_LIVES * recipe.half_life)
-    # A longer half-life spreads each post over more cut-offs.
-    batch_size = MENTIONS_AT_ONCE * min(1, 2 * HALF_LIFE / recipe.half_life)
-    spans, frames, size = [], [], 0
-    for position, (ticker, scorer) in enumerate(series[SERIES].iter_rows(), 1):
-        wanted = store.Selection(ticker, scorer, recipe.channel, start.date(), cutoffs[-1].date())
-        with db.read() as tx:
-            if recipe.as_stored:
-                mentions = store.read_versions(tx, wanted)
-            else:
-                mentions = store.read_mentions(tx, wanted, recipe.as_of)
-            began_before = store.began_before(tx, wanted, recipe.as_of)
-        times = mentions["posted_at"]
-        if oldest := start if began_before else times.min():
-            spans.append((ticker, scorer, oldest, times.max() or oldest))
-        frames.append(mentions.with_columns(ticker=pl.lit(ticker), scorer=pl.lit(scorer)))
-        size += mentions.height
-        if size >= batch_size or position == series.height:
-            yield pl.DataFrame(spans, SPANS, orient="row"), pl.concat(frames, rechunk=True)
-            spans, frames, size = [], [], 0
-
-
-def _rows(spans: pl.DataFrame, days: pl.DataFrame, first: int, last: int) -> pl.DataFrame:
-    """List each series' days, from its oldest post's to `last` or its newest post's."""
-    oldest, newest = (
-        days["known_at"].search_sorted(spans[name], side="right") for name in ("oldest", "newest")
+    wanted = store.Selection(
+        start.date(), cutoffs[-1].date(), recipe.channel, recipe.as_of, recipe.as_stored
     )
-    end = (newest.clip(last) + 1).clip(upper_bound=days.height)
-    return (
-        spans.select(*SERIES, position=pl.int_ranges(oldest.clip(first), end))
-        .explode("position")
-        .join(days.with_columns(position=pl.int_range(pl.len())), on="position")
+    series = history.series.with_columns(series=pl.row_index().cast(pl.Int32))
+    with history.db.read() as tx:
+        series = series.join(store.read_sizes(tx, series, wanted), on="series").sort("series")
+    position = pl.lit(cutoffs).search_sorted(pl.col("posted_at"), side="right")
+    oldest = pl.when("began_before").then(first).otherwise(pl.col("oldest").clip(first))
+    end = pl.min_horizontal(pl.max_horizontal("newest", last) + 1, days.height)
+
+    def rows_of(batch: pl.DataFrame) -> pl.DataFrame:
+        with history.db.read() as tx:
+            mentions = store.read_mentions(tx, batch, wanted)
+        scorers = batch.select("series", "scorer")
+        values = window_values(mentions, scorers, cutoffs, recipe.half_life, baseline_days)
+        spans = (
+            mentions.select("series", position.alias("position"))
+            .group_by("series")
+            .agg(oldest=pl.min("position"), newest=pl.max("position"))
+        )
+        return (
+            batch.join(spans, on="series", how="left")
+            .select("series", *SERIES, position=pl.int_ranges(oldest, end))
+            .explode("position")
+            .join(days.with_columns(position=pl.int_range(pl.len())), on="position")
+            .join(values, on=["series", "known_at"], how="left")
+        )
+
+    # Each post is spread over more cut-offs by a long half-life, and over many more by as_stored.
+    size = MENTIONS_AT_ONCE * min(
+        1, 2 * HALF_LIFE / recipe.half_life, 1 / 8 if recipe.as_stored else 1
     )
+    batches = series.with_columns(batch=pl.col("posts").cum_sum() // size).partition_by("batch")
+    with ThreadPoolExecutor(THREADS) as pool:
+        return pl.concat(pool.map(rows_of, batches))
 
 
 def _with_coverage(

@@ -9,17 +9,19 @@ from tickertone.pipeline.buckets import CLIP, CLOSE, SCALE
 from tickertone.pipeline.mentions import TIME
 from tickertone.pipeline.zscores import z_scores
 
-SERIES = ["ticker", "scorer"]
-
 
 def window_values(
-    mentions: pl.DataFrame, cutoffs: pl.Series, half_life: timedelta, baseline_days: int
+    mentions: pl.DataFrame,
+    scorers: pl.DataFrame,
+    cutoffs: pl.Series,
+    half_life: timedelta,
+    baseline_days: int,
 ) -> pl.DataFrame:
-    """Return `posts`, `authors`, `mean`, `z`, `volume_z`, `net` and `buzz` by `known_at`.
+    """Return `posts`, `authors`, `mean`, `z`, `volume_z`, `net` and `buzz` by series and cut-off.
 
-    `mentions` has `ticker`, `scorer`, `posted_at`, `author` and `score`. If it also has
-    `stored_at` and `replaced_at`, a mention counts only at the cut-offs between the two. Values
-    are null where there is nothing to sum.
+    `mentions` has `series`, `posted_at`, `author` and `score`, and `scorers` names each `series`'
+    `scorer`. If mentions also have `stored_at` and `replaced_at`, they count only at the cut-offs
+    between the two. Values are null where there is nothing to sum.
     """
     as_stored = "stored_at" in mentions.columns
     window, first, end = pl.col("window"), pl.col("first"), pl.col("end")
@@ -40,18 +42,20 @@ def window_values(
 
     # As in alerts, a post with no known author counts as an author of its own.
     unknown = pl.col("author").null_count()
-    authors = in_time.group_by(*SERIES, "window").agg(
+    authors = in_time.group_by("series", "window").agg(
         authors=(pl.col("author").n_unique() + (unknown.clip(1) - 1)).cast(pl.Int64)
     )
     scored = z_scores(
-        buckets.with_columns(resolution=pl.lit(CLOSE), day=window, bucket=_as_midnight(window)),
+        buckets.join(scorers, on="series").with_columns(
+            ticker="series", resolution=pl.lit(CLOSE), day=window, bucket=_as_midnight(window)
+        ),
         baseline_days,
     )
     return (
         (scored.filter(snapshot=window) if as_stored else scored)
-        .join(authors, on=[*SERIES, "window"])
+        .join(authors, on=["series", "window"])
         .select(
-            *SERIES,
+            "series",
             "posts",
             "authors",
             "z",
@@ -60,8 +64,8 @@ def window_values(
             known_at=pl.lit(cutoffs).gather(window),
         )
         .join(
-            decayed_scores(mentions, cutoffs, half_life, by=SERIES),
-            on=[*SERIES, "known_at"],
+            decayed_scores(mentions, cutoffs, half_life, by=["series"]),
+            on=["series", "known_at"],
             how="full",
             coalesce=True,
         )
@@ -72,7 +76,7 @@ def _sums(mentions: pl.DataFrame, *by: str) -> pl.DataFrame:
     units = (pl.col("score").clip(-CLIP, CLIP) * SCALE).round().cast(pl.Int64)
     return (
         mentions.with_columns(total=units, squares=units * units)
-        .group_by(*SERIES, *by)
+        .group_by("series", *by)
         .agg(pl.col("total", "squares").sum(), posts=pl.len().cast(pl.Int64))
     )
 
@@ -84,7 +88,7 @@ def _snapshots(mentions: pl.DataFrame, baseline_days: int) -> pl.DataFrame:
         _sums(mentions.filter(pl.col("first") < end), "window", "first", "end")
         .with_columns(snapshot=pl.int_ranges("first", end))
         .explode("snapshot")
-        .group_by(*SERIES, "snapshot", "window")
+        .group_by("series", "snapshot", "window")
         .agg(pl.col("posts", "total", "squares").sum())
     )
 

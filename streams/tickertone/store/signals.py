@@ -1,15 +1,15 @@
 """What signals and the market analyses read."""
 
-from datetime import UTC, date, datetime
-from typing import NamedTuple
+from datetime import UTC, date, datetime, time
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from tickertone.pipeline.mentions import TIME
-from tickertone.store.transaction import Columns, Transaction
+from tickertone.store.transaction import Columns, Transaction, parse_times, stored_as_text
 
 NAMES = dict.fromkeys(["ticker", "scorer"], pl.String)
-MENTION: Columns = {"posted_at": TIME, "author": pl.String, "score": pl.Float64}
+MENTION: Columns = {"series": pl.Int32, "posted_at": TIME, "author": pl.String, "score": pl.Float64}
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 SERIES = "SELECT ticker, scorer, exchange FROM series ORDER BY ticker, scorer"
@@ -20,26 +20,42 @@ SELECT ticker, scorer, day, score, count(*) FROM mentions
 WHERE ticker IN :wanted AND day >= :since AND day < :until AND score IS NOT NULL
 GROUP BY ticker, scorer, day, score"""
 
-# A series' mentions as they stood at a moment. An author's id is unique only within its source.
+# The queries below take a table of series, each with a number that stands for it in the result.
+
+# How many posts each series had between two times, and whether it had any before.
+SIZES = """
+SELECT k.series,
+       (SELECT COALESCE(sum(posts), 0) FROM buckets b
+        WHERE b.ticker = k.ticker AND b.scorer = k.scorer AND b.resolution = '1d'
+          AND b.bucket BETWEEN :start AND :end),
+       EXISTS (SELECT 1 FROM mention_history m
+               WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day < :first_day
+                 AND m.channel = COALESCE(:channel, m.channel)
+                 AND m.stored_at <= :as_of AND (m.replaced_at IS NULL OR m.replaced_at > :as_of))
+FROM :wanted k"""
+
+# Scored mentions as they stand. An author's id is unique only within its source.
 MENTIONS = """
-SELECT posted_at, source || ':' || author, score FROM mention_history
-WHERE ticker = :ticker AND scorer = :scorer AND day BETWEEN :first_day AND :last_day
-  AND channel = COALESCE(:channel, channel)
-  AND stored_at <= :as_of AND (replaced_at IS NULL OR replaced_at > :as_of)"""
+WITH k AS MATERIALIZED :wanted
+SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score
+FROM k CROSS JOIN current_mentions m CROSS JOIN posts p
+WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post"""
 
-# The same with every version of each mention, and when it was visible.
+# The same with those that were replaced, and the times between which each was visible.
 VERSIONS = """
-SELECT posted_at, source || ':' || author, score, stored_at, replaced_at FROM mention_history
-WHERE ticker = :ticker AND scorer = :scorer AND day BETWEEN :first_day AND :last_day
-  AND channel = COALESCE(:channel, channel)"""
-
-# Whether a series had any mention before a day.
-BEGAN_BEFORE = """
-SELECT 1 FROM mention_history
-WHERE ticker = :ticker AND scorer = :scorer AND day < :first_day
-  AND channel = COALESCE(:channel, channel)
-  AND stored_at <= :as_of AND (replaced_at IS NULL OR replaced_at > :as_of)
-LIMIT 1"""
+WITH k AS MATERIALIZED :wanted
+SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score,
+       COALESCE(m.scored_at, m.stored_at), NULL
+FROM k CROSS JOIN current_mentions m CROSS JOIN posts p
+WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post
+UNION ALL
+SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score,
+       COALESCE(m.scored_at, m.stored_at), m.replaced_at
+FROM k CROSS JOIN replaced_mentions m CROSS JOIN posts p
+WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post"""
 
 # The hours in which any source of a channel gave a post, and when each was first stored.
 ACTIVITY = """
@@ -51,28 +67,48 @@ GROUP BY hour ORDER BY hour"""
 
 
 class Selection(NamedTuple):
-    """The mentions of one series that were written from `first_day` to `last_day`."""
+    """Which mentions to read, of those written from `first_day` to `last_day`."""
 
-    ticker: str
-    scorer: str
-    channel: str | None
     first_day: date
     last_day: date
+    channel: str | None
+    as_of: datetime | None
+    as_stored: bool
 
 
-def read_mentions(tx: Transaction, wanted: Selection, as_of: datetime | None) -> pl.DataFrame:
-    return tx.query(MENTIONS, MENTION, **wanted._asdict(), as_of=as_of or END_OF_TIME)
+def read_sizes(tx: Transaction, series: pl.DataFrame, wanted: Selection) -> pl.DataFrame:
+    """Return each `series` with about how many `posts` are wanted, and if it `began_before`."""
+    return tx.query(
+        SIZES,
+        {"series": pl.Int32, "posts": pl.Int64, "began_before": pl.Boolean},
+        wanted=series.select("series", *NAMES),
+        start=datetime.combine(wanted.first_day, time(), UTC),
+        end=datetime.combine(wanted.last_day, time(), UTC),
+        first_day=wanted.first_day,
+        channel=wanted.channel,
+        as_of=wanted.as_of or END_OF_TIME,
+    )
 
 
-def read_versions(tx: Transaction, wanted: Selection) -> pl.DataFrame:
+def read_mentions(tx: Transaction, series: pl.DataFrame, wanted: Selection) -> pl.DataFrame:
+    """Return `series`, `posted_at`, `author` and `score`.
+
+    Under `as_stored` every version comes, with its `stored_at` and `replaced_at`.
+    """
+    parameters = {
+        "wanted": series.select("series", *NAMES),
+        "first_day": wanted.first_day,
+        "last_day": wanted.last_day,
+        "channel": wanted.channel,
+    }
+    if not (wanted.as_of or wanted.as_stored):
+        return _query_many(tx, MENTIONS, MENTION, parameters)
     columns = {**MENTION, "stored_at": TIME, "replaced_at": TIME}
-    return tx.query(VERSIONS, columns, **wanted._asdict())
-
-
-def began_before(tx: Transaction, wanted: Selection, as_of: datetime | None) -> bool:
-    parameters = wanted._asdict() | {"as_of": as_of or END_OF_TIME}
-    del parameters["last_day"]
-    return bool(tx.scalar(BEGAN_BEFORE, **parameters))
+    versions = _query_many(tx, VERSIONS, columns, parameters)
+    if wanted.as_stored:
+        return versions
+    not_yet_replaced = (pl.col("replaced_at") > wanted.as_of).fill_null(True)
+    return versions.filter(pl.col("stored_at") <= wanted.as_of, not_yet_replaced).select(*MENTION)
 
 
 def read_series(tx: Transaction) -> pl.DataFrame:
@@ -90,3 +126,32 @@ def read_activity(
     """Return each `hour` that had posts, in order, and when the first of them was `stored_at`."""
     columns = dict.fromkeys(["hour", "stored_at"], TIME)
     return tx.query(ACTIVITY, columns, channel=channel, as_of=as_of or END_OF_TIME)
+
+
+def _query_many(
+    tx: Transaction, sql: str, columns: Columns, parameters: dict[str, Any]
+) -> pl.DataFrame:
+    """Like `tx.query`, but SQLite hands over each column as one JSON array.
+
+    That makes no Python object for each value, and lets other threads run meanwhile.
+    """
+    if tx.connection.dialect.name != "sqlite":
+        return tx.query(sql, columns, **parameters)
+    types = stored_as_text(columns)
+    arrays = ", ".join(
+        # Left to themselves, many versions of SQLite write only 15 digits.
+        f"json_group_array(format('%!.17g', {name}))"
+        if dtype == pl.Float64
+        else f"json_group_array({name})"
+        for name, dtype in types.items()
+    )
+    packed = f"WITH found({', '.join(columns)}) AS ({sql}) SELECT {arrays} FROM found"
+    row = tx.query(packed, dict.fromkeys(columns, pl.String), **parameters)
+    rows = pl.DataFrame(
+        row[name]
+        .str.json_decode(pl.List(pl.String if dtype == pl.Float64 else dtype))[0]
+        .cast(dtype)
+        .alias(name)
+        for name, dtype in types.items()
+    )
+    return parse_times(rows, columns)
