@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.reading.samples import OWN, UNIX, WHEN, decoded, only_post, read_whole
+from tests.reading.samples import OWN, UNIX, WHEN, decoded, line, only_post, read_whole
 from tickertone.errors import TickertoneError
+from tickertone.reading import portable
 from tickertone.reading.times import parse_times
 from tickertone.settings import load_settings
 from tickertone.settings.reading import ReadingSettings
@@ -195,3 +196,13 @@ def test_a_column_of_midnights_in_a_stated_zone_is_dates(saved):
         "15 03:59:59",
         "15 23:59:59",
     ]
+
+
+@pytest.mark.parametrize("zone", ["", "UTC", "-04:00", "+05:45", "-03:30", "+13:00"])
+def test_a_date_keeps_its_own_zone_when_it_is_published(zone):
+    given = {"timezone": "Asia/Tokyo", "source": "desk"}
+    record = OWN | {"created_at": f"2024-03-14 {zone}"}
+
+    sent = portable([line(record)], ReadingSettings(**given))
+
+    assert decoded(*sent).posts.equals(decoded(record, **given).posts)

@@ -73,7 +73,7 @@ def to_columns(
     frame = frame.hstack(parse_times(frame["time"], settings))
     if frame["post_id"].has_nulls():
         at = frame["post_id"].is_null().arg_true()
-        said = frame[at].select(iso_times(settings.timezone), "author", "text").iter_rows()
+        said = frame[at].select(iso_times().alias("time"), "author", "text").iter_rows()
         frame = frame.with_columns(frame["post_id"].scatter(at, [made_id(*row) for row in said]))
     languages = frame["lang"].unique().drop_nulls()
     english = languages.filter(languages.str.normalize("NFKC").str.contains(ENGLISH))

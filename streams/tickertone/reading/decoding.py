@@ -94,7 +94,7 @@ class PostTable(Packed):
     @cached_property
     def unpacked(self) -> list[bytes]:
         decoded, records = self.decode(), [b""] * len(self)
-        for at, record in _own_records(decoded.posts, self.settings):
+        for at, record in _own_records(decoded.posts):
             records[at] = record
         for at, reason, detail, _ in decoded.rejects:
             records[at] = self.table.unreadable(at, detail) if reason == "malformed" else NOT_A_POST
@@ -116,7 +116,7 @@ def portable(records: Sequence[bytes], settings: ReadingSettings) -> list[bytes]
         changed |= {reject.record for reject in meant.rejects if reject.detail == DELETE_NOTICE}
 
     entries: dict[int, list[bytes]] = {at: [] for at in changed}
-    for at, record in _own_records(meant.posts.filter(pl.col("record").is_in(changed)), settings):
+    for at, record in _own_records(meant.posts.filter(pl.col("record").is_in(changed))):
         entries[at].append(record)
     for at, reason, detail, entry in meant.rejects:
         if at in changed and detail == DELETE_NOTICE:
@@ -139,12 +139,12 @@ def _renamed_delete(record: bytes, settings: ReadingSettings) -> bytes:
     return encode({"delete": notice})
 
 
-def _own_records(posts: pl.DataFrame, settings: ReadingSettings) -> list[tuple[int, bytes]]:
+def _own_records(posts: pl.DataFrame) -> list[tuple[int, bytes]]:
     """Write each post as a `Post`, beside the position of its record."""
     fields = posts.select(
         "record",
         id="post_id",
-        created_at=iso_times(settings.timezone),
+        created_at=iso_times(),
         text=pl.col("text").str.replace_many(["&", "<"], ["&amp;", "&lt;"]),  # It is decoded again.
         lang=pl.when(~pl.col("english")).then(pl.lit("und")),
         author="author",

@@ -195,12 +195,3 @@ def _refusing(what: str, *errors: type[Exception]) -> Iterator[None]:
         yield
     except caught as error:
         raise ValueError(f"{what}: {str(error).partition('\n')[0]}") from None
-
-
-def open_table(part: Part, columns: Collection[str]) -> Any:  # SHIM for tickers/directory.py
-    from types import SimpleNamespace
-
-    from tickertone.reading.formats.layout import simple
-
-    header, _, rows = read_csv(part, set(map(simple, columns)), None)
-    return SimpleNamespace(header=header, rows=([c or "" for c in row[0]] for row in rows))

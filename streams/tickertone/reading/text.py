@@ -66,11 +66,3 @@ def without_publisher(title: str, summary: list[str], publisher: str | None) -> 
 
 def _words(text: str) -> str:
     return re.sub(r"&\w+;|^the |^www\.|\.com\b|\W", "", text.casefold())
-
-
-def __getattr__(name: str) -> object:  # SHIM for tickers/directory.py
-    if name not in ("MAX_FILE_BYTES", "encoding_of", "opened"):
-        raise AttributeError(name)
-    from tickertone.reading import files
-
-    return getattr(files, name, lambda data: "utf-8")

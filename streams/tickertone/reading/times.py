@@ -56,10 +56,17 @@ def parse_times(values: pl.Series, settings: ReadingSettings) -> pl.DataFrame:
     return pl.DataFrame([frame[name].scatter(rest, found[name]) for name in TIME_SCHEMA])
 
 
-def iso_times(timezone: str) -> pl.Expr:
+@cache
+def iso_times() -> pl.Expr:
     """Write parsed times so that they mean the same under any settings: a date keeps its zone."""
     time = pl.col("posted_at")
-    date = time.dt.convert_time_zone(timezone).dt.to_string("%F%:z")
+    # A date ends at 23:59:59 in its zone, which shows how many minutes east of UTC that is.
+    east = (719 - time.dt.epoch("s") // 60) % 1440 - 720
+    hours, minutes = (
+        part.cast(pl.String).str.zfill(2) for part in (east.abs() // 60, east.abs() % 60)
+    )
+    day = (time + pl.duration(minutes=east)).dt.to_string("%F")
+    date = day + pl.when(east < 0).then(pl.lit("-")).otherwise(pl.lit("+")) + hours + ":" + minutes
     return pl.when("date_only").then(date).otherwise(time.dt.to_string("%FT%T%.fZ"))
 
 
