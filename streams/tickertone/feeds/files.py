@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import msgspec
@@ -12,11 +13,13 @@ from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
 from tickertone.feeds.source import Delivery, records_of
-from tickertone.ingest import Ingest
 from tickertone.reading import decode
 from tickertone.settings import Settings
 from tickertone.settings.reading import ReadingSettings
-from tickertone.store.erasures import erased
+
+if TYPE_CHECKING:
+    from tickertone.broker import Publisher
+    from tickertone.ingest import Ingest
 
 
 def database_folder(settings: Settings, database_id: str) -> Path:
@@ -49,6 +52,8 @@ def erase_spooled(ingest: Ingest) -> None:
 
     X's notices come as files, so `replay` calls this once it has stored what it read.
     """
+    from tickertone.store.erasures import erased  # `publish` should not load the store.
+
     folder = database_folder(ingest.rules.settings, ingest.db.id)
     for deliveries in unspool(folder):
         records = records_of(deliveries)
@@ -60,6 +65,14 @@ def erase_spooled(ingest: Ingest) -> None:
         for delivery in deliveries:
             delivery.records[:] = [each for each in delivery.records if each not in deleted]
         spool(folder, deliveries)
+
+
+def publish_spool(publisher: Publisher, settings: Settings) -> None:
+    """Send what a stopped listener left for this topic, so that delete notices can reach it."""
+    for deliveries in unspool(kafka_folder(settings)):
+        from tickertone.feeds.sinks import KafkaSink  # It loads the store, and is seldom needed.
+
+        KafkaSink(publisher, settings).write(deliveries)
 
 
 def write_whole(path: Path, data: bytes) -> None:

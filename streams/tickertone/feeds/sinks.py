@@ -10,7 +10,7 @@ import msgspec
 
 from tickertone.broker import MAX_RECORD_BYTES, Publisher
 from tickertone.errors import DatabaseUnavailable, TickertoneError
-from tickertone.feeds.files import database_folder, kafka_folder, read_whole, unspool, write_whole
+from tickertone.feeds.files import database_folder, kafka_folder, read_whole, write_whole
 from tickertone.feeds.source import Delivery, latest_cursors, records_of
 from tickertone.ingest import Ingest, Summary
 from tickertone.ingest.upkeep import Job
@@ -107,10 +107,3 @@ class KafkaSink:
 
     def progress(self) -> str:
         return f"{self._publisher.delivered} published"
-
-
-def publish_spool(publisher: Publisher, settings: Settings) -> None:
-    """Send what a stopped listener left for this topic, so that delete notices can reach it."""
-    sink = KafkaSink(publisher, settings)
-    for deliveries in unspool(sink.folder):
-        sink.write(deliveries)

@@ -29,7 +29,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     """
     from tickertone.broker import Publisher
     from tickertone.broker.archives import publish_chunks
-    from tickertone.feeds.sinks import publish_spool
+    from tickertone.feeds.files import publish_spool
     from tickertone.reading import input_size, read_chunks
 
     size = input_size(files)
