@@ -18,7 +18,7 @@ from tickertone.prices.ledger import Ledger, Outcome
 from tickertone.reading.formats.layout import simple
 from tickertone.settings import Settings
 from tickertone.settings.companies import Company
-from tickertone.store.fetch_plan import days_with_posts, first_days
+from tickertone.store.prices import first_days, much_discussed
 
 ORIGIN = "Yahoo"
 DEFAULT_HISTORY = timedelta(days=5 * 365)
@@ -112,13 +112,10 @@ def _yfinance() -> Any:
 def _followed(ledger: Ledger, settings: Settings) -> list[str]:
     """Return the user's companies, well-known ones with posts, and what is much discussed."""
     with ledger.db.read() as tx:
-        days = days_with_posts(tx)
-    followed = set(map(ledger.latest, settings.companies))
-    for ticker, count in days.items():
-        company = ledger.watchlist.companies.get(ticker)
-        if count >= ENOUGH_DAYS or (company and not company.small):
-            followed.add(ticker)
-    return sorted(followed)
+        mentioned, discussed = much_discussed(tx, 1), much_discussed(tx, ENOUGH_DAYS)
+    well_known = {ticker for ticker, each in ledger.watchlist.companies.items() if not each.small}
+    own = map(ledger.latest, settings.companies)
+    return sorted({*own, *well_known.intersection(mentioned), *discussed})
 
 
 def _start(ledger: Ledger, ticker: str) -> date:

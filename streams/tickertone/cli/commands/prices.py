@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from tickertone.cli import options
-from tickertone.cli.output import note, print_json, print_table, progress
+from tickertone.cli.output import note, print_json, print_table
 from tickertone.errors import DatabaseUnavailable
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ import click
 from tickertone.cli import kafka_options, options, output
 from tickertone.cli.reading_options import reading
 from tickertone.errors import TickertoneError
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 
@@ -33,7 +34,7 @@ def publish(settings: Settings, files: tuple[str, ...], as_json: bool) -> None:
     from tickertone.reading import input_size, read_chunks
 
     size = input_size(files)
-    with Publisher(settings.kafka) as publisher, output.progress("Publishing", size) as advance:
+    with Publisher(settings.kafka) as publisher, progress("Publishing", size) as advance:
         chunks = read_chunks(files, settings.reading, advance)
         found = publish_chunks(publisher, chunks, settings.reading)
         publish_spool(publisher, settings)
