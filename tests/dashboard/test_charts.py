@@ -208,7 +208,7 @@ def test_what_is_missing_is_explained(address, open_page):
         ("day=2014-02-03&hour=25", "is not an hour"),
         ("scorer=finbert", "is not in this database, which has bing, vader"),
         ("day=2001-01-01&sort=toString", "Nothing was scored by bing before then"),
-        ("day=2014-02-12", "The last day before with posts scored by bing is 9 Feb 2014"),
+        ("day=2014-02-12", "The last day with posts scored by bing is 9 Feb 2014"),
         ("day=2014-02-12", "Outage: nothing was received from 9 Feb 2014"),
         ("day=2014-01-26&resolution=1h", "1 post with a date but no time"),
     ]:

@@ -51,7 +51,7 @@ def test_a_report_never_presents_its_selection_as_the_whole(
         ("#ticker=ACME&range=3M", "#spikes:has(tbody)"),
     ]:
         live.goto("about:blank")
-        live.goto(address + fragment)
+        live.goto(address + fragment, wait_until="networkidle")
         page.goto(file + fragment)
         expect(page.locator(part)).to_have_text(live.locator(part).text_content())
     for fragment, said in [

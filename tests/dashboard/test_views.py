@@ -13,7 +13,7 @@ from tickertone import api
 from tickertone.dashboard import source as sources
 from tickertone.dashboard import ticker as ticker_views
 from tickertone.dashboard.about import about
-from tickertone.dashboard.overview import overview
+from tickertone.dashboard.overview import decayed_rows, overview
 from tickertone.dashboard.posts import MOST_POSTS, posts
 from tickertone.dashboard.server import VIEWS
 from tickertone.dashboard.source import ONE_DAY, Query
@@ -45,7 +45,10 @@ def test_a_past_days_row_holds_nothing_later(archive, source):
         FROM sentiment JOIN prices USING (ticker) WHERE scorer = 'bing' AND resolution = '1d'
         AND bucket LIKE '2014-03-12%' AND day = '2014-03-12'""")
     assert (row["posts"], row["z"], row["close"]) == (count, z, close)
-    assert row["net"] == decayed_by_hand(archive, until)
+    assert [(row["day_return"],)] == archive.sql("""SELECT DISTINCT round(day_return, 4)
+        FROM sentiment_prices WHERE ticker = 'ACME' AND day = '2014-03-12'""")
+    nets = decayed_rows(source, replace(DAILY, tickers="ACME,DUO", until=until))
+    assert nets == {"ACME": decayed_by_hand(archive, until), "DUO": 0}
     assert set(range(30)) - set(row["slots"]) == {0, 1, 2, 3, 4, 5, 17}  # The outage, a quiet day.
 
 
@@ -192,7 +195,7 @@ def test_postgres_answers_the_read_only_role_as_sqlite_does(
     reader = source_of(as_role.render_as_string(hide_password=False))
     spike, hour = archive.SPIKE, timedelta(hours=1)
     queries = [
-        Query("ACME", "bing", "1d", "", spike, archive.FIRST, sort="change"),
+        Query("ACME", "bing", "1d", "", spike, archive.FIRST, sort="change", tickers="ACME,X"),
         Query("ACME", "vader", "1h", "news", spike + 16 * hour, spike, spike + ONE_DAY),
         Query("BOLT", "bing", "1d", "social", until=datetime(2014, 2, 13, tzinfo=UTC)),
         Query("' OR 1=1; -- %s :ticker :tickers \\", "%"),

@@ -28,7 +28,7 @@ class Reader:
         self._by_name: Mapping[str, str] = {
             _bare(name): ticker
             for ticker, company in watchlist.companies.items()
-            for name in company.names + company.ambiguous_names + company.common_names
+            for name in company.all_names
         }
 
     def read(self, text: str, file: str = "") -> Transcript:

@@ -9,14 +9,10 @@ from tickertone.market.decay import HALF_LIFE, HALF_LIVES, decayed_scores
 from tickertone.pipeline.buckets import DAY
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
-from tickertone.store.dashboard import mention_scores, read_buckets
+from tickertone.store.dashboard import mention_scores
 
 MEMORY = HALF_LIVES * HALF_LIFE
 """How long a post counts in the decayed score."""
-
-
-def floor_to(moment: datetime, step: timedelta) -> datetime:
-    return moment - (moment - FIRST_MOMENT) % step
 
 
 def ceil_to(moment: datetime, step: timedelta) -> datetime:
@@ -40,17 +36,14 @@ def decayed_at(tx: Transaction, tickers: list[str], query: Query, ends: pl.Serie
 
 
 def date_only_posts(
-    tx: Transaction, tickers: list[str], query: Query, since: datetime, until: datetime
+    daily: pl.DataFrame, shorter: pl.DataFrame, since: datetime, until: datetime
 ) -> int:
-    """Count the posts of a period's days that are in no shorter bucket, for lack of a time.
+    """Count the posts that are in `daily` buckets but, for lack of a time, in no `shorter` one.
 
-    No `tickers` means all of them.
+    Only the days that lie wholly within the period can be compared, today among them.
     """
-    if query.resolution == DAY:
-        return 0
-    days = floor_to(since, ONE_DAY), ceil_to(until, ONE_DAY)
-    daily, timed = (
-        read_buckets(tx, tickers, query.scorer, query.channel, resolution, *days)["posts"].sum()
-        for resolution in (DAY, query.resolution)
-    )
-    return int(daily - timed)
+    if until >= datetime.now(UTC):
+        until = ceil_to(until, ONE_DAY)
+    day = pl.col("bucket").dt.truncate(DAY)
+    whole = (day >= since) & (day + ONE_DAY <= until)
+    return int(daily.filter(whole)["posts"].sum() - shorter.filter(whole)["posts"].sum())

@@ -1,4 +1,4 @@
-"""The view that ranks tickers by what was unusual in a period."""
+"""The views that rank tickers by what was unusual in a period."""
 
 from datetime import UTC, datetime
 
@@ -16,6 +16,7 @@ from tickertone.dashboard.source import (
     compact,
     shown_name,
 )
+from tickertone.pipeline.buckets import DAY
 from tickertone.store import Transaction
 from tickertone.store.dashboard import count_authors, last_closes, last_day, read_buckets
 
@@ -48,20 +49,31 @@ def overview(source: Source, query: Query) -> Answer:
 
         buckets = read_buckets(tx, source.wanted, *series, since, until)
         buckets = buckets.with_columns(total=pl.sum("posts").over("ticker"))
+        daily = read_buckets(tx, source.wanted, query.scorer, query.channel, DAY, since, until)
         answer: Answer = {
             "since": since.timestamp(),
             "until": until.timestamp(),
             "slots": slots,
             "tickers": buckets["ticker"].n_unique(),
             "posts": buckets["posts"].sum(),
-            "date_only": date_only_posts(tx, source.wanted, query, since, until),
+            "date_only": date_only_posts(daily, buckets, since, until),
         }
         if buckets.is_empty():
-            before = last_day(tx, since - ONE_DAY + step, query.scorer, query.channel)
+            before = last_day(tx, since, query.scorer, query.channel)
             return answer | {"rows": [], "day_before": before and before.timestamp()}
         rows = _top_rows(tx, query, buckets, since, until)
         rows = _with_details(tx, query, rows, until, slots)
     return answer | {"rows": _named(source, rows), "leaders": _leaders(source, buckets)}
+
+
+def decayed_rows(source: Source, query: Query) -> Answer:
+    """Return the decayed score of each of `tickers` at `until`.
+
+    It takes a week of mentions, so the page asks for it apart from the rows, 40 tickers at a time.
+    """
+    with source.read() as tx:
+        scores = decayed_at(tx, query.tickers.split(","), query, pl.Series([query.until]))
+    return dict(compact(scores).select("ticker", "net").iter_rows())
 
 
 def _ranked(buckets: pl.DataFrame, measure: pl.Expr) -> pl.DataFrame:
@@ -75,7 +87,7 @@ def _top_rows(
     """Only an order by price change needs the closes of the tickers that are not shown."""
 
     def priced(rows: pl.DataFrame) -> pl.DataFrame:
-        closes = last_closes(tx, rows["ticker"].unique().to_list(), query.scorer, since, until)
+        closes = last_closes(tx, rows["ticker"].unique().to_list(), since, until)
         return rows.join(closes, "ticker", "left", maintain_order="left")
 
     def top(rows: pl.DataFrame) -> pl.DataFrame:
@@ -88,20 +100,22 @@ def _top_rows(
 def _with_details(
     tx: Transaction, query: Query, rows: pl.DataFrame, until: datetime, slots: int
 ) -> pl.DataFrame:
-    """Add each row's sparklines, its authors and its decayed score."""
+    """Add each row's sparklines and authors."""
     tickers, first = rows["ticker"].to_list(), until - slots * query.step
     slot = (pl.col("bucket") - first).dt.total_seconds() // int(query.step.total_seconds())
     earlier = read_buckets(tx, tickers, query.scorer, query.channel, query.resolution, first, until)
-    details = [
+    history = (
         earlier.sort("bucket")
         .group_by("ticker")
-        .agg(slots=slot, z_history=z.round(2), posts_history="posts"),
-        count_authors(tx, rows, query.step, query.scorer, query.channel).drop("bucket"),
-        decayed_at(tx, tickers, query, pl.Series([until])).drop("end"),
-    ]
-    for each in details:
-        rows = rows.join(each, "ticker", "left", maintain_order="left")
-    return rows.with_columns(slot=slot).drop("positive", "negative")
+        .agg(slots=slot, z_history=z.round(2), posts_history="posts")
+    )
+    authors = count_authors(tx, rows, query.step, query.scorer, query.channel)
+    return (
+        rows.join(history, "ticker", "left", maintain_order="left")
+        .join(authors, ["ticker", "bucket"], "left", maintain_order="left")
+        .with_columns(slot=slot)
+        .drop("positive", "negative")
+    )
 
 
 def _leaders(source: Source, buckets: pl.DataFrame) -> Answer:

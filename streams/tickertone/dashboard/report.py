@@ -5,7 +5,7 @@ The overviews and the search box cover the whole database. Only the tickers' pag
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import product, zip_longest
+from itertools import groupby, product, zip_longest
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,7 @@ from click import open_file
 from msgspec.structs import replace
 
 from tickertone.dashboard.about import about, outages, tickers
-from tickertone.dashboard.overview import ORDERS, overview
+from tickertone.dashboard.overview import ORDERS, decayed_rows, overview
 from tickertone.dashboard.page import render_page
 from tickertone.dashboard.posts import posts_of_buckets
 from tickertone.dashboard.source import Answer, Query, Source
@@ -28,6 +28,8 @@ TEXT = 2000
 SPIKES = {7: 2, 31: 1, 92: 1, 183: 3, 366: 1, 100_000: 3}
 """How many of the largest spikes of each kind come with their posts, in the last so many days."""
 
+Overviews = dict[Query, list[Answer]]
+"""For each scorer, resolution and channel, the overview in each of its orders."""
 Keyed = tuple[str, Answer]
 """An answer, under the key that the page makes from its question."""
 
@@ -46,18 +48,17 @@ def write_report(settings: Settings, path: Path, top: int) -> list[str]:
         selections = [
             Query("", *each) for each in product(facts["scorers"], facts["resolutions"], channels)
         ]
-        pages = {
-            replace(query, sort=order): overview(source, replace(query, sort=order))
-            for query, order in product(selections, ORDERS)
+        overviews = {
+            query: [overview(source, replace(query, sort=order)) for order in ORDERS]
+            for query in selections
         }
-        included = _choose(pages, [each[0] for each in directory["tickers"]])[:top]
+        included = _choose(overviews, [each[0] for each in directory["tickers"]])[:top]
 
         answers = {"about": facts | {"included": included}, "tickers": directory}
-        answers |= {_key("overview", query, query.sort): page for query, page in pages.items()}
-        for query in selections[: len(channels)]:
-            answers[f"outages {query.channel}".strip()] = outages(source, query)
+        for query, pages in overviews.items():
+            answers |= _overview_views(source, query, pages)
         for symbol in included:
-            answers |= _ticker_views(source, symbol, selections, pages)
+            answers |= _ticker_views(source, symbol, overviews)
     with open_file(path, "wb") as out:
         out.write(render_page(answers)[0].encode())
     return included
@@ -68,32 +69,40 @@ def _key(view: str, query: Query, *more: object) -> str:
     return " ".join(str(part) for part in parts if part != "")
 
 
-def _choose(pages: dict[Query, Answer], stored: list[str]) -> list[str]:
+def _choose(overviews: Overviews, stored: list[str]) -> list[str]:
     """Take every scorer's leaders, then its rows in turn, and then tickers that have gone quiet."""
-    daily_first = [page for query, page in reversed(pages.items()) if not query.channel]
-    leaders = [row for page in daily_first for row in page.get("leaders", {}).values()]
-    rows = [row for rank in zip_longest(*(page["rows"] for page in daily_first)) for row in rank]
+    daily_first = sorted(overviews, key=lambda query: -query.step)
+    pages = [page for query in daily_first if not query.channel for page in overviews[query]]
+    leaders = [row for page in pages for row in page.get("leaders", {}).values()]
+    rows = [row for rank in zip_longest(*(page["rows"] for page in pages)) for row in rank]
     return list(dict.fromkeys([row["ticker"] for row in leaders + rows if row] + stored))
 
 
-def _ticker_views(
-    source: Source, symbol: str, selections: list[Query], pages: dict[Query, Answer]
-) -> Iterator[Keyed]:
+def _overview_views(source: Source, query: Query, pages: list[Answer]) -> Iterator[Keyed]:
+    for order, page in zip(ORDERS, pages, strict=True):
+        yield _key("overview", query, order), page
+    listed = ",".join(sorted({row["ticker"] for page in pages for row in page["rows"]}))
+    wanted = replace(query, tickers=listed, until=_moment(pages[0]["until"]))
+    yield _key("decayed_rows", query), decayed_rows(source, wanted)
+    yield f"outages {query.channel}".strip(), outages(source, query)
+
+
+def _ticker_views(source: Source, symbol: str, overviews: Overviews) -> Iterator[Keyed]:
     yield f"prices {symbol}", prices(source, Query(symbol))
-    for scorer in dict.fromkeys(query.scorer for query in selections):
+    for scorer, selections in groupby(overviews, lambda query: query.scorer):
         profile = ticker(source, Query(symbol, scorer))
         yield f"ticker {symbol} {scorer}", profile
         if profile["first"] is None:
             continue
         yield f"lead_lag {symbol} {scorer}", lead_lag(source, Query(symbol, scorer))
-        for selection in (each for each in selections if each.scorer == scorer):
-            overviews = [pages[replace(selection, sort=order)] for order in ORDERS]
-            since, until = _moment(profile["first"]), _moment(overviews[0]["until"])
+        for selection in selections:
+            pages = overviews[selection]
+            since, until = _moment(profile["first"]), _moment(pages[0]["until"])
             query = replace(selection, ticker=symbol, since=since, until=until)
-            yield from _series_views(source, query, overviews)
+            yield from _series_views(source, query, pages)
 
 
-def _series_views(source: Source, query: Query, overviews: list[Answer]) -> Iterator[Keyed]:
+def _series_views(source: Source, query: Query, pages: list[Answer]) -> Iterator[Keyed]:
     """A series comes with the posts of its spikes, and of the buckets that overviews link to."""
     answer = series(source, query, BUCKETS)
     yield _key("series", query), answer
@@ -102,7 +111,7 @@ def _series_views(source: Source, query: Query, overviews: list[Answer]) -> Iter
         return
     linked = {
         row["bucket"]
-        for page in overviews
+        for page in pages
         for row in [*page["rows"], *page.get("leaders", {}).values()]
         if row["ticker"] == query.ticker
     }

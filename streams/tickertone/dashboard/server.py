@@ -10,7 +10,7 @@ from aiohttp import web
 
 from tickertone.dashboard.about import about, outages, tickers
 from tickertone.dashboard.access import error_response, host_check, token_check
-from tickertone.dashboard.overview import overview
+from tickertone.dashboard.overview import decayed_rows, overview
 from tickertone.dashboard.page import render_page
 from tickertone.dashboard.posts import posts
 from tickertone.dashboard.source import Answer, Query, Source
@@ -20,7 +20,7 @@ from tickertone.errors import DatabaseUnavailable, TickertoneError
 VIEWS: dict[str, Callable[[Source, Query], Answer]] = {
     view.__name__: view
     for view in (
-        *(about, tickers, outages, overview),
+        *(about, tickers, outages, overview, decayed_rows),
         *(ticker, series, decayed, prices, lead_lag, posts),
     )
 }

@@ -32,9 +32,10 @@ CHEAP_SCORERS = {"aspect", "bing", "lm", "tone", "vader"}
 WATCHLIST_SECONDS = 300
 FIRST_MOMENT, LAST_MOMENT = (datetime.fromtimestamp(each, UTC) for each in (0, 2**32))
 ONE_DAY = timedelta(days=1)
+NO_NUL = r"^[^\x00]*$"
 
 Answer = dict[str, Any]
-Name = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00]*$")]
+Name = Annotated[str, Meta(max_length=200, pattern=NO_NUL)]
 Order = Literal["z", "volume", "posts", "total", "change"]
 
 
@@ -50,6 +51,8 @@ class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     until: datetime = LAST_MOMENT
     sort: Order = "z"
     rows: Annotated[int, Meta(ge=1, le=1000)] = 40
+    tickers: Annotated[str, Meta(max_length=4000, pattern=NO_NUL)] = ""
+    """Several tickers, separated by commas."""
 
     def __post_init__(self) -> None:
         for name in "bucket", "since", "until":
@@ -115,8 +118,7 @@ class Source:
 
 def names_of(company: Company) -> list[str]:
     """List a company's names, starting with the one to show."""
-    names = (*company.names, *company.ambiguous_names, *company.common_names, company.name)
-    return [name for name in dict.fromkeys(names) if name]
+    return [name for name in dict.fromkeys([*company.all_names, company.name]) if name]
 
 
 def shown_name(company: Company) -> str | None:

@@ -45,12 +45,12 @@ def series(source: Source, query: Query, most: int = MOST_BUCKETS) -> Answer:
     """Return the last `most` buckets of a range, and say where earlier ones were left out."""
     with source.read() as tx:
         buckets = _buckets(tx, query, most + 1)
-        cut = buckets.height > most
-        since = buckets["bucket"][1] if cut else query.since
-        date_only = date_only_posts(tx, [query.ticker], query, since, query.until)
+        daily = _buckets(tx, replace(query, resolution=DAY), most)
+    cut = buckets.height > most
+    since = buckets["bucket"][1] if cut else query.since
     return {
         "cut_before": since.timestamp() if cut else None,
-        "date_only": date_only,
+        "date_only": date_only_posts(daily, buckets, since, query.until),
         "buckets": compact(buckets.tail(most)).to_dict(as_series=False),
     }
 

@@ -27,12 +27,12 @@ COMPANY_COUNT = "SELECT count(*) FROM companies"
 
 # The last day with posts that starts before a time. An empty scorer means any.
 LAST_DAY = """
-SELECT bucket FROM sentiment
-WHERE :channel = '' AND resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
-UNION ALL
-SELECT bucket FROM sentiment_by_channel
-WHERE :channel <> '' AND channel = :channel
-  AND resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
+SELECT bucket FROM sentiment s
+WHERE resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
+  AND (:channel = ''
+       OR (SELECT posts FROM sentiment_by_channel c
+           WHERE c.channel = :channel AND c.ticker = s.ticker AND c.scorer = s.scorer
+             AND c.resolution = '1d' AND c.bucket = s.bucket) > 0)
 ORDER BY bucket DESC LIMIT 1"""
 
 # Every ticker's buckets that start within a period.
@@ -55,13 +55,16 @@ SELECT ticker, bucket, posts, positive, negative, mean, z, volume_z FROM sentime
 WHERE :channel <> '' AND channel = :channel AND ticker IN :tickers
   AND scorer = :scorer AND resolution = :resolution AND bucket >= :since AND bucket < :until"""
 
-# The closes struck within a period, which is at most a day long.
+# The closes struck within a period, with their returns as in `sentiment_prices`. Through that
+# view, Postgres would read every price of each ticker.
 CLOSES = """
-SELECT p.ticker, p.close, p.day_return FROM sentiment_prices p
-JOIN series s ON s.ticker = p.ticker AND s.scorer = p.scorer
-JOIN trading_days d ON d.exchange = s.exchange AND d.day = p.day
-WHERE p.ticker IN :tickers AND p.scorer = :scorer AND p.day BETWEEN :first_day AND :last_day
-  AND d.closes_at > :since AND d.closes_at <= :until AND p.close IS NOT NULL
+SELECT p.ticker, p.close,
+       p.adj_close / (SELECT NULLIF(adj_close, 0) FROM prices
+                      WHERE ticker = p.ticker AND day = d.previous_day) - 1
+FROM :tickers k CROSS JOIN prices p CROSS JOIN trading_days d
+WHERE p.ticker = k.ticker AND p.day BETWEEN :first_day AND :last_day AND p.close IS NOT NULL
+  AND d.exchange = (SELECT min(exchange) FROM series WHERE ticker = k.ticker) AND d.day = p.day
+  AND d.closes_at > :since AND d.closes_at <= :until
 ORDER BY p.day"""
 
 # How many authors wrote the mentions of each of some buckets. As in alerts and signals, a post
@@ -119,14 +122,13 @@ def read_buckets(
 
 
 def last_closes(
-    tx: Transaction, tickers: list[str], scorer: str, since: datetime, until: datetime
+    tx: Transaction, tickers: list[str], since: datetime, until: datetime
 ) -> pl.DataFrame:
     """Read each ticker's last close within a period."""
     closes = tx.query(
         CLOSES,
         {"ticker": pl.String, "close": pl.Float64, "day_return": pl.Float64},
         tickers=_subquery(tickers),
-        scorer=scorer,
         since=since,
         until=until,
         first_day=since.date(),

@@ -29,7 +29,7 @@ function Sparkline({ page: { slots, gaps }, row, heights, baseline, kinds }) {
     </svg>`;
 }
 
-function Row({ row, page, series }) {
+function Row({ row, net, page, series }) {
   const busiest = Math.max(5, ...row.posts_history);
   const kind = (z) => side(z) + (Math.abs(z) > SPIKE ? "" : " faint");
   const href = rowLink(row, series);
@@ -53,10 +53,18 @@ function Row({ row, page, series }) {
           heights=${row.posts_history.map((posts) => posts / busiest)} kinds=${[]} />
       </td>
       <td class="intraday wide">${count(row.total)}</td>
-      <td class="medium"><${Signed} value=${row.net} /></td>
+      <td class="medium"><${Signed} value=${net} /></td>
       <td class="wide price">${price(row.close)}</td>
       <td class="medium price"><${Signed} value=${row.day_return} format=${percent} /></td>
     </tr>`;
+}
+
+// Decayed scores are slower to work out, so each screenful of rows asks for its own.
+function Rows({ rows, page, series, until }) {
+  const tickers = rows.map((row) => row.ticker).sort().join();
+  const { data } = useView("decayed_rows", { ...series, tickers, until }, { every: 15 });
+  return rows.map((row) => html`
+    <${Row} key=${row.ticker} net=${data?.[row.ticker]} ...${{ row, page, series }} />`);
 }
 
 function Leaders({ leaders, series, step }) {
@@ -113,8 +121,9 @@ function Tickers({ data, outages, about, series, step, order }) {
           ${heading("Change", "medium price", "From the close before, adjusted", "change")}
         </tr></thead>
         <tbody>
-          ${rows.map((row) => html`
-            <${Row} key=${row.ticker} row=${row} page=${page} series=${series} />`)}
+          ${Object.values(Object.groupBy(rows, (_, at) => Math.floor(at / PAGE_ROWS))).map(
+            (rows) => html`<${Rows} ...${{ rows, page, series, until }} />`,
+          )}
         </tbody>
       </table>
       <footer>
@@ -136,7 +145,7 @@ function NoPosts({ data: { since, until, day_before }, series: { scorer, channel
     <${Empty} title="No ${channel ?? ""} posts for ${periodName(since, until)}">
       ${day_before == null
         ? `Nothing was scored by ${scorer} before then either.`
-        : html`The last day before with posts scored by ${scorer} is${" "}
+        : html`The last day with posts scored by ${scorer} is${" "}
             <a href=${REPORT ? null : link(back)}>${fullDay(day_before)}</a>.`}
     <//>`;
 }
