@@ -102,7 +102,7 @@ def fill(url: str, days: int) -> None:
 def questions(source: Source) -> dict[str, Callable[[str], int]]:
     """Each takes a ticker, and returns the size of its answer in bytes."""
     month, year = END - timedelta(days=31), END - timedelta(days=365)
-    busiest = ",".join(f"T{number}" for number in range(40))
+    busiest = ",".join(f"T{number}" for number in range(20))
 
     def view(name: str, **fields: object) -> Callable[[str], int]:
         query = replace(Query(scorer="bing"), **fields)
@@ -125,7 +125,7 @@ def questions(source: Source) -> dict[str, Callable[[str], int]]:
         "overview, 1h, news": view("overview", resolution="1h", channel="news"),
         "overview, 1h, by posts": view("overview", resolution="1h", sort="posts"),
         "overview, 1d, by change": view("overview", sort="change"),
-        "decayed, 40 busiest tickers": view("decayed_rows", tickers=busiest, until=END),
+        "decayed, 20 busiest tickers": view("decayed_rows", tickers=busiest, until=END),
         "a ticker's profile": view("ticker"),
         "a year of prices": view("prices", since=year, until=END),
         "a year's bars, 1d": view("series", since=year, until=END),

@@ -50,10 +50,10 @@ def test_a_report_never_presents_its_selection_as_the_whole(
         ("#scorer=vader", "footer > span"),
         ("#ticker=ACME&range=3M", "#spikes:has(tbody)"),
     ]:
-        live.goto("about:blank")
-        live.goto(address + fragment, wait_until="networkidle")
+        page.goto("about:blank")
         page.goto(file + fragment)
-        expect(page.locator(part)).to_have_text(live.locator(part).text_content())
+        live.goto(address + fragment)
+        expect(live.locator(part)).to_have_text(page.locator(part).text_content())
     for fragment, said in [
         ("ticker=ACME&resolution=1h&range=All", "are left out of this report"),
         ("ticker=ACME&resolution=1h&from=2013-05-01&to=2013-05-09", "Adjusted close"),
@@ -71,7 +71,7 @@ def test_named_tickers_are_included_even_if_they_went_quiet(archive, cli):
 
     answers = answers_in(Path("bolt.html"))
 
-    assert answers["tickers"] == {"tickers": [["BOLT", None]]}
+    assert answers["about"]["included"] == ["BOLT"]
     assert answers["series BOLT bing 1d"]["buckets"]["posts"] == [1, 1, 1]
 
 

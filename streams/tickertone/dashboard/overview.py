@@ -69,7 +69,7 @@ def overview(source: Source, query: Query) -> Answer:
 def decayed_rows(source: Source, query: Query) -> Answer:
     """Return the decayed score of each of `tickers` at `until`.
 
-    It takes a week of mentions, so the page asks for it apart from the rows, 40 tickers at a time.
+    It takes a week of mentions, so the page asks for it apart from the rows, 20 tickers at a time.
     """
     with source.read() as tx:
         scores = decayed_at(tx, query.tickers.split(","), query, pl.Series([query.until]))

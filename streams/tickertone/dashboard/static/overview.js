@@ -1,6 +1,7 @@
 // The first page: what was unusual over the last 24 hours, or on a chosen day.
 
 const PAGE_ROWS = 40;
+const SCREEN_ROWS = 20;
 const MOST_ROWS = 1000;
 const ORDERS = ["z", "volume", "posts", "total", "change"];
 
@@ -121,7 +122,7 @@ function Tickers({ data, outages, about, series, step, order }) {
           ${heading("Change", "medium price", "From the close before, adjusted", "change")}
         </tr></thead>
         <tbody>
-          ${Object.values(Object.groupBy(rows, (_, at) => Math.floor(at / PAGE_ROWS))).map(
+          ${Object.values(Object.groupBy(rows, (_, at) => Math.floor(at / SCREEN_ROWS))).map(
             (rows) => html`<${Rows} ...${{ rows, page, series, until }} />`,
           )}
         </tbody>
