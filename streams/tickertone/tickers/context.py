@@ -18,6 +18,7 @@ NEXT_WORDS = re.compile(
 PREVIOUS_WORD = re.compile(rb"([A-Za-z][\w-]*) +\Z")
 SENTENCE_CASE = re.compile(rb" (?!http|with|from|into|over|than|amid|after|that)[a-z]{4}")
 LIST_GOES_ON = re.compile(rb"(?:,| and| &| vs\.?) [A-Z]")
+NOT_THE_COMPANY = cues.VENUE | cues.VENUE_PARTS | cues.OTHER_THINGS | cues.BEFORE_SURNAME
 INITIALS = re.compile(rb"(?:\b[A-Z]|\bMrs?|\bMs|\bDr|\bSt|\bSen|\bRep|\bGov)\. \Z")
 
 
@@ -71,6 +72,19 @@ class Hit(Struct, gc=False):
         """Whether the words around are in lower case, so that a capital marks a name."""
         low, high = max(self.low, self.start - 40), min(self.high, self.end + 30)
         return bool(SENTENCE_CASE.search(self.data, low, high))
+
+
+def doubts(name: Name) -> frozenset[bytes] | None:
+    """A shortcut for most hits: the only neighbours that can make `means_company` false.
+
+    It holds for a name written in its usual way in a financial post, and for the surest kind of
+    name anywhere. Other names have no such shortcut.
+    """
+    if name.company.broker or name.kind > AMBIGUOUS:
+        return None
+    if name.kind == NAME:
+        return name.doubts
+    return None if name.company.small else name.doubts | NOT_THE_COMPANY
 
 
 def means_company(name: Name, hit: Hit) -> bool:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from tickertone.settings.companies import Company
-from tickertone.tickers import cues
-from tickertone.tickers.spellings import AMBIGUOUS, COMMON, NAME, SYMBOL, Claim, Name, name_of
+from tickertone.tickers import context, cues
+from tickertone.tickers.spellings import AMBIGUOUS, COMMON, SYMBOL, Claim, Name, name_of
 from tickertone.tickers.texts import MIX, PADDING, Hashes, Indexes, Texts, fold, words
 
 TABLE_BITS = 18
@@ -31,17 +31,20 @@ _OWNED = words(b" ".join([b"", b"s", *cues.OWNED, b" " * 8]))[1]
 BY_NEXT_WORD[_OWNED >> np.uint64(52)] = CAPITAL_OR_OWNER
 
 
-class Spelling(NamedTuple):
+class Spelling(Struct, gc=False):
     text: str
     folded: bytes
     """With the space before and after it."""
     lead: int
     """How many of its bytes come before the first ASCII word."""
+    size: int
     one_word: bool
     """Whether it is one ASCII word, so that `folded` alone shows that a text holds it."""
-    certain: str | None
-    """The ticker that it means in any context, if there is one."""
     names: list[Name]
+    usual: bytes
+    """How its first name is written."""
+    doubts: frozenset[bytes] | None
+    """The `context.doubts` of its name, if it has only one."""
 
 
 class SpellingIndex(dict[int, list[Spelling]]):
@@ -125,15 +128,16 @@ def _spelling(text: str, names: list[Name]) -> Spelling:
     # A name that the user gave comes before the same name from the SEC's list.
     if any(name.kind <= COMMON and not name.company.cik for name in names):
         names = [name for name in names if name.kind > COMMON or not name.company.cik]
-    first, folded = names[0], fold(text)
-    doubtful = first.exceptions or first.company.broker or len(names) > 1
+    folded = fold(text)
     return Spelling(
         text,
         b" %s " % folded,
         lead=len(folded) - len(folded.lstrip()) if folded.strip() else 0,
+        size=len(folded),
         one_word=b" " not in folded,
-        certain=first.ticker if first.kind == NAME and not doubtful else None,
         names=names,
+        usual=names[0].written.encode(),
+        doubts=context.doubts(names[0]) if len(names) == 1 else None,
     )
 
 

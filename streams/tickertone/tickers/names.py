@@ -17,7 +17,7 @@ from tickertone.tickers.cashtags import LINK
 from tickertone.tickers.context import Hit
 from tickertone.tickers.index import SpellingIndex
 from tickertone.tickers.renames import Renames
-from tickertone.tickers.spellings import EXCHANGE, SYMBOL, Claim, Name, name_claims
+from tickertone.tickers.spellings import EXCHANGE, NAME, SYMBOL, Claim, Name, name_claims
 from tickertone.tickers.symbols import EXCHANGES, PREFIXES, canonical
 from tickertone.tickers.texts import SPACE, Indexes, Texts
 
@@ -73,28 +73,40 @@ class NameFinder:
         spans: list[Span] = []
         done = 0  # The longest name wins. In version 1 each name counts, and this stays at zero.
         for word, key, row, low, last, post in zip(*(a.tolist() for a in columns), strict=True):
-            for text, pattern, lead, one_word, certain, names in index[key]:
-                start = word - lead
-                if word < done or not folded.startswith(pattern, start - 1):
+            for spelling in index[key] if word >= done else ():
+                start = word - spelling.lead
+                if not folded.startswith(spelling.folded, start - 1):
                     continue
-                end = start + len(pattern) - 2
-                if not one_word:
+                end = start + spelling.size
+                usual = data[start:end] == spelling.usual
+                if not (usual or spelling.one_word):
                     written = data[start:end].decode("utf-8", "replace").lower()
-                    if written != text and (old or written.replace("-", " ") != text):
+                    if spelling.text not in (
+                        written,
+                        written if old else written.replace("-", " "),
+                    ):
                         continue
                 high = last if last < end + NEAR else end + NEAR
                 if data[start - 1] > SPACE and _runs_from(data[low:start]):
                     continue
                 if data[end] in MAY_RUN_ON and _runs_on(data[end:high]):
                     continue
-                if certain:
-                    spans.append((start, end, row, certain, False))
+                name, doubts = spelling.names[0], spelling.doubts
+                if (
+                    doubts is not None
+                    and not old
+                    and (name.kind == NAME or (post and usual))
+                    and (not doubts or doubts.isdisjoint(_neighbours(folded, start, end)))
+                ):
+                    spans.append((start, end, row, name.ticker, False))
                 else:
                     around = folded[low:start], folded[end:high]
                     hit = Hit(data[start:end].decode(), *around, data, start, end, low, high, post)
-                    if not (end := self._judge(names, hit, row, spans)):
+                    if not (end := self._judge(spelling.names, hit, row, spans)):
                         continue
-                done = 0 if old else end
+                if not old:
+                    done = end
+                    break
         if old:
             spans.sort(key=lambda span: (span[0], -span[1], span[3]))  # The longest is tagged.
         return spans
@@ -140,3 +152,8 @@ def _runs_from(before: bytes) -> bool:
 
 def _runs_on(after: bytes) -> bool:
     return bool(RUNS_ON.match(after.decode("utf-8", "ignore")))
+
+
+def _neighbours(folded: bytes, start: int, end: int) -> tuple[bytes, bytes]:
+    before, after = folded.rfind(SPACE, 0, start - 1), folded.find(SPACE, end + 1)
+    return folded[before + 1 : start - 1], folded[end + 1 : after]

@@ -28,7 +28,7 @@ class Name(Struct, gc=False):
     exceptions: list[tuple[bytes, bytes]]
     """What comes before and after it in each of the company's `not_names`."""
     doubts: frozenset[bytes]
-    """The words of those exceptions. Most names are next to none, which is quick to see."""
+    """The word next to it in each exception. Most names are next to none, which is quick to see."""
 
 
 def spellings(name: str) -> Collection[str]:
@@ -76,5 +76,9 @@ def name_of(claim: Claim, company: Company) -> Name:
         initials=len(written) <= 3 and written.isupper(),
         context=frozenset(map(fold, (f"${ticker}", *company.context))),
         exceptions=[(left + b" ", b" " + right) for left, _, right in sides if left or right],
-        doubts=frozenset(b" ".join(left or right for left, _, right in sides).split(b" ")),
+        doubts=frozenset(
+            left.rpartition(b" ")[2] if left else right.partition(b" ")[0]
+            for left, _, right in sides
+            if left or right
+        ),
     )
