@@ -26,9 +26,9 @@ BATCH = 5000
 # its brand, and the company is not merely a speaker's employer. When the rules change, so do the
 # posts to judge: read them again with `--show`.
 WRONG: dict[str, set[tuple[int, str]]] = {
-    "Reuters": set(),
-    "CNBC": set(),
-    "r/wallstreetbets": set(),
+    "Reuters": {(54, "GS"), (173, "PS")},
+    "CNBC": {(21, "BX"), (99, "WFC")},
+    "r/wallstreetbets": {(1297, "APO"), (1394, "WBS")},
     "1% sample": set(),
 }
 # Names that, capitalised in a business headline, hardly ever mean anything else.

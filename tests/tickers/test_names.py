@@ -98,6 +98,7 @@ def test_a_name_that_is_also_a_word_needs_context(text, expected):
         ("Sherwin Williams and Coca-Cola Consolidated raise prices", "COKE SHW"),
         ("Axsome wins approval", "AXSM"),
         ("The air police department (APD) buys a drone", ""),
+        ("Is it time to own a travel and leisure stock?", ""),
         ("Root announces a buyback", "ROOT"),
         ("Regulators seek the Root of the problem", ""),
         ("US nuclear plants close", ""),

@@ -108,7 +108,7 @@ def means_company(name: Name, hit: Hit) -> bool:
 
 def _lower_case_name(name: Name, hit: Hit, previous: bytes) -> bool:
     """Traders write "apple stock" and "bought netflix", but "price target" is no company."""
-    if name.kind != AMBIGUOUS:
+    if name.kind != AMBIGUOUS or (name.company.small and " " in hit.written):
         owned = cues.LEGAL_FORMS if name.company.small else cues.OWNED
         return hit.next_words()[1].lower() in owned and previous not in cues.DETERMINERS
     if hit.next_words()[1].lower() in cues.OWNED:

@@ -10,9 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tickertone.tickers import context, cues
-from tickertone.tickers.cashtags import Syntax, find_cashtags, read_field
+from tickertone.tickers.cashtags import Syntax, read_field
 from tickertone.tickers.names import NameFinder
 from tickertone.tickers.renames import Renames
+from tickertone.tickers.scanning import find_cashtags
 from tickertone.tickers.texts import Edit, Indexes, Texts
 
 Mask = NDArray[np.bool_]
@@ -102,13 +103,13 @@ class Search:
     def _accounts_among(self, known: Mapping[str, object]) -> list[tuple[int, str]]:
         """The row and lower-case name of each author or handle that is known."""
         rows = _distinct(np.concatenate(self._pairs) >> ID_BITS)
-        columns = [each for each in map(self._column, ("author", "handle")) if each is not None]
-        return [
-            (rows[at], account)
-            for column in columns
-            for at, written in enumerate(column[rows].to_list())
-            if written and (account := written.lower()) in known
-        ]
+        found = []
+        for column in map(self._column, ("author", "handle")):
+            cells = [] if column is None else column[rows].to_list()
+            if official := known.keys() & map(str.lower, filter(None, cells)):
+                lowered = ((at, cell.lower()) for at, cell in enumerate(cells) if cell)
+                found += [(rows[at], account) for at, account in lowered if account in official]
+        return found
 
     def _ids_of(self, symbols: Sequence[str]) -> Indexes:
         return np.fromiter(map(self._ids.__getitem__, symbols), np.intp, len(symbols))

@@ -14,6 +14,7 @@ from tickertone.settings.companies import Company
 from tickertone.tickers import cashtags, legacy
 from tickertone.tickers.names import NameFinder
 from tickertone.tickers.renames import Renames
+from tickertone.tickers.scanning import find_cashtags
 from tickertone.tickers.search import Search
 from tickertone.tickers.spellings import SYMBOL
 from tickertone.tickers.symbols import PREFIXES, canonical
@@ -97,7 +98,7 @@ class Watchlist:
         """
         joined, tickers = Texts.of(texts), frozenset(map(self.latest, only))
         possible = np.zeros(len(texts), bool)
-        starts, kinds, spellings = cashtags.find_cashtags(joined, self._syntax)
+        starts, kinds, spellings = find_cashtags(joined, self._syntax)
         if tickers:
             symbols = {*tickers, *self._renames.symbols_of(tickers)}
             starts = starts[np.array([each[0] in symbols for each in spellings], bool)[kinds]]
