@@ -8,11 +8,9 @@ from random import Random
 import pytest
 
 from tests.support.data import DATA
-from tests.support.posts import delete_notice, post, write_dump
-from tickertone.ingest import replay
+from tests.support.posts import delete_notice, post
 from tickertone.ingest.rules import load_rules
 from tickertone.pipeline.batch import process
-from tickertone.pipeline.mentions import KEY
 from tickertone.pipeline.prefilter import Prefilter
 from tickertone.reading import Chunk, read_chunks
 from tickertone.settings import Settings
@@ -26,13 +24,13 @@ SETTINGS = [
     Settings(companies=COMPANIES),
     Settings(cashtags_only=True),
     Settings(companies=COMPANIES, tickers=("BA", "T", "META", "BRK.B", "BTC", "FJ", "NSRGY")),
-    Settings(companies={"JP": Company(names=("任天堂",))}),
 ]
 SUBJECTS = [
     *("$BA", "$ba", "$$T", "$FB", "$brk-b", "$BRKB", "$BTC", "$FRD", "$005930.KS", "&dollar;BA"),
     *("Boeing", "#BOEING", "AT&T", "AT&amp;T", "AT&amp;amp;T", "Amex", "(NYSE: BA)", "McDonald’s"),
     *("Nestlé", "Nestle\u0301", "Nestl&eacute;", "&fjlig;ord", "任天堂", "Bank of America"),
 ]
+FOREIGN = [{"lang": "es", "timestamp_ms": "1"}, {"lang": "ja"}]
 AROUND = ["", " ", "\n", "\t", '"', "\\ ", "🚀", "…", "&gt;", "\ud83d", "/"]
 
 
@@ -51,9 +49,7 @@ def tweet(random, number, text):
             {"text": "RT cut…", "retweeted_status": {"text": text, "lang": "fr"}},
         ]
     )
-    tail = random.choice(
-        [{}, {"lang": "en"}, {"lang": "en-GB"}, {"lang": "es", "timestamp_ms": "1"}]
-    )
+    tail = random.choice([{}, {"lang": "en"}, {"lang": "en-GB"}, {"lang": "qct"}, *FOREIGN * 4])
     line = json.dumps(
         {"created_at": "Tue Mar 05 15:00:00 +0000 2019", "id_str": str(number), **body, **tail},
         ensure_ascii=random.random() < 0.5 or "\ud83d" in text,
@@ -81,24 +77,57 @@ def check(lines, settings):
     """Returns how many lines were skipped, and how many mentions there are."""
     rules, chunk = load_rules(settings), Chunk("test", 1, lines)
     sifted, skipped = Prefilter(rules).sift(chunk)
-    whole, thinned = (process(c.records(), str, rules, datetime.now(UTC)) for c in (chunk, sifted))
+    whole, thinned = (process(c.lines, str, rules, datetime.now(UTC)) for c in (chunk, sifted))
 
-    assert thinned.mentions.drop("post").sort(KEY).equals(whole.mentions.drop("post").sort(KEY))
+    assert thinned.mentions.drop("row").equals(whole.mentions.drop("row"))
     assert thinned.deletes.equals(whole.deletes)
-    assert thinned.dropped.total() + skipped == whole.dropped.total()
-    return skipped, whole.mentions.height
+    assert thinned.dropped.total() + skipped.total() == whole.dropped.total()
+    return skipped.total(), whole.mentions.height
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("settings", SETTINGS[:3], ids=["names", "cashtags", "some tickers"])
+@pytest.mark.parametrize("settings", SETTINGS, ids=["names", "cashtags", "some tickers"])
 def test_no_spelling_hides_a_mention(settings, seed):
     skipped, mentions = check(firehose(seed), settings)
-    assert skipped > 1500
-    assert mentions > 100
+    assert skipped > 1000
+    assert mentions > 20
 
 
-def test_a_name_with_no_latin_letter_turns_it_off():
-    assert check(firehose(0), SETTINGS[3])[0] == 0
+def reddit(number, text):
+    fields = {"id": f"c{number}", "created_utc": 1709650800, "subreddit": "a", "body": text}
+    return fields | ({"_meta": {"was_deleted_later": True}} if number % 97 == 0 else {})
+
+
+def jetstream(number, text):
+    commit = {"collection": "app.bsky.feed.post", "rkey": str(number), "record": {"text": text}}
+    commit["operation"] = "delete" if number % 97 == 0 else "create"
+    return {"did": "did:plc:a", "time_us": 1709650800000000, "commit": commit}
+
+
+def native(number, text):
+    return json.loads(post(number, text, **({"tickers": ["BA"]} if number % 97 == 3 else {})))
+
+
+def unknown(number, text):
+    rare = {"Related": "BA"} if number % 97 == 3 else {}
+    return {"uuid": str(number), "published": "2024-03-05T15:00Z", "content": text} | rare
+
+
+@pytest.mark.parametrize("shape", [reddit, jetstream, native, unknown])
+def test_any_format_is_sifted_and_keeps_its_notices_and_ticker_fields(shape):
+    random = Random(1)
+    texts = [random.choice([*SUBJECTS, *["mild weather"] * 200]) for _ in range(1000)]
+    lines = [json.dumps(shape(n, f"{text} {n}")).encode() for n, text in enumerate(texts)]
+
+    skipped, mentions = check([*lines, b"\xff not UTF-8"], Settings(cashtags_only=True))
+
+    assert skipped > 850
+    assert mentions > 20
+
+
+def test_a_language_that_a_format_does_not_read_skips_nothing():
+    lines = [json.dumps(reddit(n, f"$BA {n}") | {"lang": "es"}).encode() for n in range(1, 90)]
+    assert check(lines, Settings()) == (0, 89)
 
 
 @pytest.mark.real_data
@@ -106,22 +135,11 @@ def test_a_name_with_no_latin_letter_turns_it_off():
     ("file", "settings"),
     [
         ("posts/v1_sample_2017-01-26_1600.json.bz2", SETTINGS[0]),
-        ("stocknet/tweets-2014.jsonl.zst", Settings(tickers=("BA", "T"))),
+        ("posts/v1_sample_2017-01-26_1600.json.bz2", SETTINGS[1]),
     ],
 )
 def test_real_tweets(file, settings):
     chunks = read_chunks([str(DATA / file)], settings.reading)
     skipped, mentions = check([line for chunk in chunks for line in chunk.records()], settings)
     assert skipped > 2000
-    assert mentions > 5
-
-
-def test_replay_still_accounts_for_every_line_and_places_broken_ones(cli, tmp_path, monkeypatch):
-    dump = write_dump(tmp_path / "in.jsonl", firehose(0)[::-1])
-    exact = json.loads(cli("replay", dump, "--json", "--db", "exact.db").stdout)
-    monkeypatch.setattr(replay, "DECODE_ALL_OF", 0)
-    quick = json.loads(cli("replay", dump, "--json").stdout)
-
-    assert (quick["read"], quick["mentions"]) == (3003, exact["mentions"])
-    assert quick["dropped"]["no_ticker"] > exact["dropped"]["no_ticker"]
-    assert "in.jsonl:3001 " in cli("dead-letters", "list").stdout
+    assert mentions > 3

@@ -72,22 +72,22 @@ def score(
     return frame.with_columns(scores.drop("_position"))
 
 
-def replay(data: Data, db: Source = None, **options: Any) -> dict[str, object]:
+def replay(
+    data: Data, db: Source = None, *, jobs: int | None = None, **options: Any
+) -> dict[str, object]:
     """Store posts, and return how many were `read`, `kept` and `dropped`, and their `mentions`.
 
     The options are the flags of `tickertone replay`. If any input is refused, the rest is stored
     and the refusals are then raised.
     """
     from tickertone.ingest import Ingest
-    from tickertone.ingest.replay import Replay
     from tickertone.ingest.rescore import catch_up
-    from tickertone.reading import read_chunks
+    from tickertone.replay import replay as replay_inputs
 
     settings = as_settings(db, (*PIPELINE, *READING), **options)
     inputs = _inputs(data)
     with Ingest(settings) as ingest:
-        run = Replay(read_chunks(inputs, settings.reading), ingest.rules)
-        summary = run.into(ingest)
+        run = replay_inputs(inputs, ingest, jobs)
         catch_up(ingest)
     if run.problems:
         raise TickertoneError("\n".join(f"{each.origin}: {each.message}" for each in run.problems))
@@ -95,7 +95,7 @@ def replay(data: Data, db: Source = None, **options: Any) -> dict[str, object]:
         warnings.warn(
             f"Set aside {run.set_aside:,}. The first: {run.first_set_aside}", stacklevel=2
         )
-    return summary.as_dict()
+    return run.summary.as_dict()
 
 
 def import_prices(

@@ -8,9 +8,8 @@ import polars as pl
 from tickertone.demo import market
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest, Summary
-from tickertone.ingest.replay import Replay
 from tickertone.ingest.rescore import catch_up
-from tickertone.reading import read_chunks
+from tickertone.replay import replay
 from tickertone.settings import Settings
 from tickertone.store import open_database
 from tickertone.store.catalog import is_demo, mark_demo
@@ -32,7 +31,7 @@ def run_demo(database: Path, dump: Path) -> Summary:
         mark_demo(tx)
     settings = Settings(db=str(database), companies=market.COMPANIES, scorers=SCORERS)
     with Ingest(settings) as ingest:
-        summary = Replay(read_chunks([str(dump)], settings.reading), ingest.rules).into(ingest)
+        summary = replay([dump], ingest).summary
         catch_up(ingest)
         store_prices(ingest.db, market.prices(sessions, SEED))
     return summary

@@ -14,7 +14,6 @@ from tickertone.errors import RowsRefused, TickertoneError
 from tickertone.ingest.refused import without_refused
 from tickertone.ingest.rescore import score_due
 from tickertone.ingest.rules import chosen_scorers, completed, remembered_scorers
-from tickertone.ingest.summary import Summary
 from tickertone.ingest.upkeep import Job, in_background
 from tickertone.pipeline.batch import (
     Batch,
@@ -25,6 +24,7 @@ from tickertone.pipeline.batch import (
     score_batch,
     too_many_failures,
 )
+from tickertone.pipeline.summary import Summary
 from tickertone.scorers.base import Scorer
 from tickertone.settings import DEFAULTS, Settings
 from tickertone.store import open_database
@@ -52,10 +52,20 @@ class Ingest(AbstractContextManager["Ingest"]):
     """`prepare` and `store` may be called from several threads at once.
 
     With `new_versions`, a scorer whose version has changed starts a new series, as `rescore` needs.
+    `recorded` gives the rules of another `Ingest` on this database, which need no loading again.
     """
 
-    def __init__(self, settings: Settings, new_versions: bool = False) -> None:
-        self.db = db = open_database(settings.db, write=True)
+    def __init__(
+        self, settings: Settings, new_versions: bool = False, recorded: Rules | None = None
+    ) -> None:
+        self.db = open_database(settings.db, write=True)
+        self._agreed = recorded or self._record_rules(settings, new_versions), Catalog()
+        self._reloading = threading.Lock()
+        self._failure_balance = 0
+        self.reload()
+
+    def _record_rules(self, settings: Settings, new_versions: bool) -> Rules:
+        db = self.db
         with db.read() as tx:
             catalog = read_catalog(tx)
         settings = completed(settings, catalog)
@@ -67,10 +77,7 @@ class Ingest(AbstractContextManager["Ingest"]):
             record_scorers(tx, [(s.name, s.version, at) for at, s in scorers.items()], db.name)
         rules = Rules(settings, load_watchlist(settings, db), list(scorers.values()))
         record_companies(db, rules.watchlist.companies)
-        self._agreed = rules, catalog._replace(scorers={})
-        self._reloading = threading.Lock()
-        self._failure_balance = 0
-        self.reload()
+        return rules
 
     @property
     def rules(self) -> Rules:
@@ -97,6 +104,7 @@ class Ingest(AbstractContextManager["Ingest"]):
             rules = replace(
                 rules,
                 scorers=scorers,
+                locations={name: location for name, (_, location) in catalog.scorers.items()},
                 blocked=catalog.blocked,
                 pruned_before=pruned_before(catalog.settings),
             )

@@ -25,7 +25,9 @@ def load_rules(settings: Settings, db: Database | None = None) -> Rules:
             catalog = read_catalog(tx, private=False)
     settings = completed(settings, catalog)
     scorers = chosen_scorers(settings, catalog)
-    return Rules(settings, load_watchlist(settings, db), list(scorers.values()))
+    locations = {scorer.name: location for location, scorer in scorers.items()}
+    watchlist = load_watchlist(settings, db)
+    return Rules(settings, watchlist, list(scorers.values()), locations=locations)
 
 
 def completed(settings: Settings, catalog: Catalog) -> Settings:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -22,6 +23,7 @@ MOST_TICKERS = 250
 """A post with more cashtags or tickers than this is stuffed, even if it is news."""
 MOST_FAILURES = 200
 """Looking for the records to blame ends once this many more have failed than have not."""
+SAMPLE = 200
 
 type Records = Sequence[bytes | None]
 
@@ -49,6 +51,8 @@ class Rules:
     scorers: Sequence[Scorer]
     blocked: Mapping[str, Collection[str]] = field(default_factory=dict)
     pruned_before: date = date.min
+    locations: Mapping[str, str] = field(default_factory=dict)
+    """What loads each scorer, by name."""
 
     @property
     def tickers(self) -> list[str]:
@@ -172,7 +176,7 @@ def _filter(
 
     english = posts.filter("english")
     dropped["language"] = posts.height - english.height
-    passed, pairs = _match(english, rules, dropped)
+    passed, pairs = _match(_candidates(english, rules, dropped), rules, dropped)
     hour = pl.col("posted_at").dt.truncate("1h")
     notices = [reject.record for reject in decoded.rejects if reject.detail == DELETE_NOTICE]
     return Batch(
@@ -188,6 +192,16 @@ def _filter(
         if start
         else decoded.rejects,
     )
+
+
+def _candidates(posts: pl.DataFrame, rules: Rules, dropped: Counter[str]) -> pl.DataFrame:
+    """Where few posts mention a ticker, first drop those that cannot, which is cheaper."""
+    may_mention = partial(rules.watchlist.may_mention, only=rules.tickers)
+    if posts.height < 10 * SAMPLE or may_mention(posts["text"][:SAMPLE]).sum() > SAMPLE / 3:
+        return posts
+    candidates = posts.filter(may_mention(posts["text"]) | posts["tickers"].is_not_null())
+    dropped["no_ticker"] += posts.height - candidates.height
+    return candidates
 
 
 def _match(
@@ -209,7 +223,7 @@ def _match(
     by_others = pairs["row"].n_unique()
     pairs = pairs.filter(~stuffed.gather(pairs["row"]))
     kept = pairs["row"].unique().sort()
-    dropped["no_ticker"] = posts.height - matched
+    dropped["no_ticker"] += posts.height - matched
     dropped["own_account"] = matched - by_others
     dropped["stuffed"] = by_others - len(kept)
     return (

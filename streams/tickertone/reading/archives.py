@@ -46,13 +46,17 @@ def describe(error: Exception) -> str:
     return (isinstance(error, OSError) and error.strerror) or str(error)
 
 
+def opener(part: Part) -> Callable[[IO[bytes]], Any] | None:
+    """Return what undoes a part's compression, if it has any."""
+    head = part.head()
+    return next((each for magic, each in OPENERS.items() if head.startswith(magic)), None)
+
+
 def decompressed(part: Part) -> Part:
     for _ in range(MAX_LAYERS):
-        head = part.head()
-        opener = next((each for magic, each in OPENERS.items() if head.startswith(magic)), None)
-        if opener is None:
+        if (open_compressed := opener(part)) is None:
             return part
-        file = opener(part.stream())
+        file = open_compressed(part.stream())
         # bz2 and lzma would take a damaged stream after the first for padding, and stop silently.
         file._buffer.raw._trailing_error = ()
         part = replace(part, blocks=blocks_of(file), file=None)

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -56,22 +56,34 @@ JSON_LINE = re.compile(rb'(?m)^ *\{ *"|\A\[')
 SUFFIX = re.compile(r"(?i)\.(?:(?P<json>json|jsonl|ndjson)|(?P<table>csv|tsv))(?:\.\w+)?$")
 
 
+class Member(NamedTuple):
+    """A compressed file from inside an archive, left for another process to open."""
+
+    origin: str
+    data: bytes
+
+
 def read_files[T](
     inputs: Sequence[Input],
     columns: Collection[str],
     settings: ReadingSettings,
     read: Callable[[Part, Iterator[Chunk]], Iterable[T]],
     advance: Callable[[int], None] = lambda amount: None,
+    defer: Callable[[Member], T] | None = None,
 ) -> Iterator[T | Problem]:
     """Give `read` each file and its chunks, and yield what it makes of them.
 
     A file that fails, or for which `read` raises ValueError, yields a Problem, and the rest go on.
-    A table's header is the early row with the most of `columns`.
+    A table's header is the early row with the most of `columns`. With `defer`, small compressed
+    members of archives go to it unopened.
     """
     known = {simple(name) for name in columns}
 
     def read_part(part: Part, depth: int = 0) -> Iterator[T | Problem]:
         try:
+            if defer and depth and archives.opener(part) and (data := _if_small(part)):
+                yield defer(Member(part.origin, data))
+                return
             part = decompressed(part)
             if (inside := members(part)) is None:
                 yield from read(part, _chunks(part, known, settings))
@@ -88,11 +100,24 @@ def read_files[T](
             if isinstance(each, str):
                 with open_input(each, advance) as part:
                     yield from read_part(part)
+            elif isinstance(each, Member):
+                yield from read_part(Part(each.origin, iter([each.data])), depth=1)
             else:
                 yield from read(Part("data", iter(())), _data_chunks(each, known))
         except FILE_ERRORS as error:
             origin = origin_of(each)
             yield Problem(origin, archives.describe(error).removeprefix(f"{origin}: "))
+
+
+def _if_small(part: Part) -> bytes | None:
+    """Return all of a part's bytes, or else leave them to be read."""
+    blocks, size = [], 0
+    for block in part.blocks:
+        blocks.append(block)
+        if (size := size + len(block)) > MAX_RECORD_BYTES:
+            part.blocks = chain(blocks, part.blocks)
+            return None
+    return b"".join(blocks)
 
 
 def origin_of(source: Input) -> str:

@@ -1,6 +1,7 @@
 """Work out the format of one record from its own fields, and read it."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -13,6 +14,7 @@ from tickertone.reading.formats.base import Format, Found, Skip
 from tickertone.reading.formats.generic import flatten, to_row
 from tickertone.reading.formats.layout import Layout, find_layout, mapped_fields
 from tickertone.reading.formats.own import Post
+from tickertone.reading.formats.stocktwits import Twit
 from tickertone.reading.formats.twitter import Delete
 from tickertone.reading.formats.x import Compliance
 from tickertone.reading.wrappers import FIELDS, LISTS, find_records, with_repair
@@ -21,6 +23,7 @@ from tickertone.settings.reading import ReadingSettings
 Shortcut = Callable[[bytes], Format]
 
 MAX_FIELDS = 2000
+DELETE = [shape for _, shape in MARKS].index(Delete)
 NOTICES = {
     "tweet_count": "a count of posts, from a counts reply",
     "post_count": "a count of posts, from a counts reply",
@@ -65,7 +68,10 @@ class Recogniser:
                     record.decode()  # The JSON decoder checks only the fields that it keeps.
                 return self._shortcut(record).read()
             except ValueError, RecursionError:
-                pass
+                if record.startswith(b'{"delete"'):  # These come singly, among a stream's posts.
+                    with suppress(ValueError, RecursionError):
+                        record.decode()
+                        return _shortcut(DELETE)(record).read()
         try:
             if record.startswith(UNREADABLE):
                 record = record.partition(b"\n")[0]
@@ -166,6 +172,15 @@ class Recogniser:
         if not layout.fields["text"] and (name := next(filter(NOTICES.get, inner[0]), None)):
             return Skip(NOTICES[name])
         return Skip(layout.lack("field", tuple(flat)) or "no readable post", "malformed")
+
+
+def can_list_tickers(record: bytes) -> bool:
+    """Say whether a readable record is in a format that has a ticker field, or in no known one."""
+    try:
+        index = _format_of(FIELDS.decode(record))
+    except ValueError:
+        return True
+    return index is None or MARKS[index][1] in (Post, Twit)
 
 
 def _is_post(flat: dict[str, Any], layout: Layout) -> bool:

@@ -11,7 +11,7 @@ import polars as pl
 
 from tickertone.reading.chunks import MAX_RECORD_BYTES, Chunk, Problem, batched
 from tickertone.reading.decoding import PostTable
-from tickertone.reading.files import Input, origin_of, read_files
+from tickertone.reading.files import Input, Member, origin_of, read_files
 from tickertone.reading.formats.layout import NAMES, find_layout, listed, mapped_fields
 from tickertone.reading.formats.own import Post
 from tickertone.reading.news import post_table
@@ -21,6 +21,7 @@ from tickertone.reading.tables import Table, as_text
 from tickertone.reading.times import AMBIGUOUS, date_order_of
 from tickertone.settings.reading import ReadingSettings
 
+NO_RECORDS = "it holds no records"
 DAY_OR_MONTH_FIRST = r"(?:^|\s)\d\d?[./-] ?\d\d?[./-] ?\d\d"
 MIDNIGHT = r"[T ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?AM)( ?(?:Z|UTC|GMT|[+-]\d\d:?\d\d))?$"
 
@@ -31,14 +32,30 @@ def read_chunks(
     advance: Callable[[int], None] = lambda amount: None,
 ) -> Iterator[Chunk | Problem]:
     """Yield every record of every input. A file that fails yields a Problem, and the rest go on."""
+    return _read(inputs, settings, advance, None)
+
+
+def read_chunks_or_members(
+    inputs: Sequence[Input], settings: ReadingSettings, advance: Callable[[int], None]
+) -> Iterator[Chunk | Problem | Member]:
+    """Like `read_chunks`, but leave the compressed members of archives for it to read later."""
+    return _read(inputs, settings, advance, lambda member: member)
+
+
+def _read(
+    inputs: Sequence[Input],
+    settings: ReadingSettings,
+    advance: Callable[[int], None],
+    defer: Callable[[Member], Any] | None,
+) -> Iterator[Any]:
     columns, read = [*NAMES, *mapped_fields(settings)], partial(_post_chunks, settings)
     for each in inputs:
         empty = True
-        for found in read_files([each], columns, settings, read, advance):
+        for found in read_files([each], columns, settings, read, advance, defer):
             empty = empty and isinstance(found, Chunk) and _is_blank(found.lines)
             yield found
         if empty:
-            yield Problem(origin_of(each), "it holds no records")
+            yield Problem(origin_of(each), NO_RECORDS)
 
 
 def _is_blank(records: Sequence[bytes]) -> bool:

@@ -5,8 +5,9 @@ import sys
 import click
 
 from tickertone.cli import options
-from tickertone.cli.output import note, progress
+from tickertone.cli.output import note
 from tickertone.cli.reading_options import reading
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 
@@ -16,9 +17,12 @@ from tickertone.settings import Settings
 @options.pipeline
 @reading
 @click.option("--dry-run", is_flag=True, help="Do everything up to the database; store nothing.")
+@click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one per core]")
 @options.as_json
 @options.pass_settings
-def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def replay(
+    settings: Settings, files: tuple[str, ...], dry_run: bool, jobs: int | None, as_json: bool
+) -> None:
     """Score archived posts into the database.
 
     FILES are files, folders, globs, feed URLs, or - for standard input. Posts that are already
@@ -28,31 +32,31 @@ def replay(settings: Settings, files: tuple[str, ...], dry_run: bool, as_json: b
     Example:
       tickertone replay tweets.jsonl.zst --tickers BA,T --scorer bing --scorer tone
     """
-    from tickertone.alerts import alert_jobs
     from tickertone.cli.summaries import finish_scoring, print_summary
-    from tickertone.ingest import Ingest
-    from tickertone.ingest.replay import Replay
-    from tickertone.ingest.rules import load_rules
-    from tickertone.ingest.upkeep import run_to_the_end
-    from tickertone.reading import input_size, read_chunks
+    from tickertone.reading import input_size
+    from tickertone.replay import replay as replay_files
 
     size, scored = input_size(files), True
     if dry_run:
         with progress("Reading", size) as advance:
-            run = Replay(read_chunks(files, settings.reading, advance), load_rules(settings))
-            summary = run.dry()
+            run = replay_files(files, settings, jobs, advance)
     else:
+        from tickertone.alerts import alert_jobs
+        from tickertone.feeds.files import erase_spooled
+        from tickertone.ingest import Ingest
+        from tickertone.ingest.upkeep import run_to_the_end
+
         with Ingest(settings) as ingest:
             alerting = alert_jobs(ingest)
-            with progress("Replaying", size) as advance:
-                run = Replay(read_chunks(files, settings.reading, advance), ingest.rules)
-                summary = run.into(ingest, *alerting)
+            with progress("Replaying", size) as advance, ingest.upkeep(*alerting, every=15):
+                run = replay_files(files, ingest, jobs, advance)
             scored = finish_scoring(ingest)
+            erase_spooled(ingest)
             run_to_the_end(alerting)
 
-    unreadable = run.problems and not run.understood_any
+    unreadable = run.problems and not run.understood
     if as_json or not unreadable:
-        print_summary(summary, as_json)
+        print_summary(run.summary, as_json)
     if run.set_aside and not unreadable:
         where = "" if dry_run else " (`tickertone dead-letters list` shows them)"
         note(f"Set aside {run.set_aside:,}{where}. The first: {run.first_set_aside}")
