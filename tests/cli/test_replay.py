@@ -15,8 +15,8 @@ import polars as pl
 import pytest
 
 from tests.support.posts import delete_notice, post, random_posts, tweet, write_dump
-from tickertone.ingest import loads
 from tickertone.pipeline import batch
+from tickertone.replay import loader
 
 
 @pytest.fixture
@@ -48,7 +48,8 @@ def test_a_second_replay_and_a_shuffled_one_change_nothing(cli, dump, db_url, mo
 
 
 def test_a_dry_run_counts_the_same_and_stores_nothing(cli, dump, tmp_path, monkeypatch):
-    monkeypatch.setattr(loads, "MOST_RECORDS", 1)
+    monkeypatch.setattr(loader, "DECODED_RECORDS", 1)
+    monkeypatch.setattr(loader, "STORED_POSTS", 1)
     dry = cli("replay", dump, dump, "--dry-run", "--json").stdout
 
     assert list(tmp_path.iterdir()) == [dump]

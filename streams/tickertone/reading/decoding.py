@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from itertools import batched
 from typing import Any
 
 import polars as pl
 from msgspec.json import encode
+from msgspec.structs import astuple
 
 from tickertone.reading.chunks import MAX_RECORD_BYTES, TOO_LONG, Packed, unreadable
 from tickertone.reading.columns import ROW_SCHEMA, Decoded, to_columns
@@ -20,6 +21,7 @@ from tickertone.reading.tables import Table
 from tickertone.reading.times import iso_times
 from tickertone.settings.reading import ReadingSettings
 
+RECORDS_AT_ONCE = 256
 NOT_A_POST = b'{"not_a_post":true}'
 
 
@@ -27,26 +29,30 @@ def decode(records: Sequence[bytes | None], settings: ReadingSettings) -> Decode
     """Every record that is not blank yields at least one post or reject. Pure; never raises."""
     if isinstance(records, PostTable):
         return records.decode()
-    rows: list[Row] = []
+    columns: dict[str, list[Any]] = {name: [] for name in ROW_SCHEMA}
     skips: list[Skip] = []
     read = Recogniser(settings).read
     found: Found
-    for index, record in enumerate(records):
-        if record is None:
-            found = [Skip("a tombstone: a record with no value", "malformed")]
-        elif len(record) > MAX_RECORD_BYTES:
-            found = [Skip(TOO_LONG, "malformed")]
-        elif not record or record.isspace():
-            continue
-        else:
-            found = read(record)
-        for item in found:
-            item.record = index
-            if isinstance(item, Row):
-                rows.append(item)
+    # A few at a time, so that rows become columns while they are in the processor's cache.
+    for some in batched(enumerate(records), RECORDS_AT_ONCE, strict=False):
+        rows = []
+        for index, record in some:
+            if record is None:
+                found = [Skip("a tombstone: a record with no value", "malformed")]
+            elif not record or record.isspace():
+                continue
+            elif len(record) > MAX_RECORD_BYTES:
+                found = [Skip(TOO_LONG, "malformed")]
             else:
-                skips.append(item)
-    columns = {name: list(map(attrgetter(name), rows)) for name in ROW_SCHEMA}
+                found = read(record)
+            for item in found:
+                item.record = index
+                if isinstance(item, Row):
+                    rows.append(astuple(item))
+                else:
+                    skips.append(item)
+        for column, values in zip(columns.values(), zip(*rows, strict=True), strict=False):
+            column += values
     return to_columns(columns, skips, settings)
 
 
