@@ -1,40 +1,11 @@
 """Scorers that are costly, that fail, or that are added later."""
 
-import threading
 import time
 
-import polars as pl
 import pytest
 
 from tests.support.posts import delete_notice, post, random_posts, tweet
 from tickertone.ingest.rescore import rescore, unscored
-from tickertone.scorers import registry
-from tickertone.scorers.bing import Bing
-
-
-class Twin(Bing):
-    """Scores as bing does, and remembers what it was asked."""
-
-    name = "twin"
-
-    def __init__(self):
-        self.seen = []
-        self.fails_on = "poison"
-        self.awake = threading.Event()
-        self.awake.set()
-
-    def score(self, batch):
-        self.awake.wait()
-        assert not batch["text"].str.contains(self.fails_on).any()
-        self.seen += batch["text"].to_list()
-        return super().score(batch).with_columns(detail=pl.lit("{}"))
-
-
-@pytest.fixture
-def twin(monkeypatch):
-    twin = Twin()
-    monkeypatch.setattr(registry, "load_scorer", lambda name, _: twin if name == "twin" else Bing())
-    return twin
 
 
 @pytest.fixture
@@ -44,7 +15,10 @@ def both(db_url, make_pipeline, twin):
 
 def assert_twins(pipeline):
     for relation in "sentiment", "mentions", "sentiment_prices":
-        bing, twin = (pipeline.rows(relation, scorer=s).drop("scorer") for s in ["bing", "twin"])
+        bing, twin = (  # z starts from a prior that goes by the scorer's name.
+            pipeline.rows(relation, scorer=name).drop("scorer", "post_z", "z", strict=False)
+            for name in ["bing", "twin"]
+        )
         assert bing.height > 0
         assert bing.equals(twin)
 

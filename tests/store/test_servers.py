@@ -1,15 +1,18 @@
 """The database as a server: roles, TLS, outages and frozen writers."""
 
+import os
 import subprocess
 from uuid import uuid4
 
+import polars as pl
 import psycopg2
 import pytest
+from sqlalchemy import make_url
 
 from tests.support.databases import Postgres, free_port, run_sql
-from tests.support.posts import post
+from tests.support.posts import post, write_dump
 from tickertone.errors import DatabaseUnavailable, TickertoneError
-from tickertone.store import open_database, postgres
+from tickertone.store import locks, open_database
 from tickertone.store.relations import RELATIONS
 
 
@@ -46,7 +49,8 @@ def test_the_reader_role_reads_every_relation_and_writes_nothing(tls_server, cli
 
     for relation in RELATIONS:
         assert cli("export", relation, "--db", reader).stdout.startswith("ticker,")
-    for statement in "DELETE FROM prices", "UPDATE mentions SET text = ''", "TABLE dead_letters":
+    private = ["state", "dead_letters", "positions", "blocked", "posts"]
+    for statement in ["DELETE FROM prices", *(f"TABLE {table}" for table in private)]:
         with pytest.raises(psycopg2.errors.InsufficientPrivilege):
             run_sql(reader, statement)
 
@@ -66,14 +70,71 @@ def test_writing_goes_on_after_an_outage(tls_server, make_pipeline):
 def test_a_frozen_writer_loses_the_lock_and_its_transaction(
     postgres_url, make_pipeline, monkeypatch
 ):
-    monkeypatch.setattr(postgres, "STALLED_SECONDS", 1)
     frozen, other = make_pipeline(postgres_url), make_pipeline(postgres_url)
 
     with pytest.raises(DatabaseUnavailable), frozen.db.write() as tx:
+        monkeypatch.setattr(locks, "STALLED_SECONDS", 2)
         tx.execute("INSERT INTO prices (ticker, day) VALUES ('A', '2024-01-02')")
         assert other.feed(post(1, "$A good")).kept == 1
 
     assert other.rows("prices").is_empty()
+
+
+def new_role(url):
+    """A role that owns nothing, and the URL that logs in with it."""
+    role = f"role_{uuid4().hex}"
+    run_sql(url, f"CREATE ROLE {role} LOGIN PASSWORD 'p'")
+    return role, make_url(url).set(username=role, password="p").render_as_string(False)
+
+
+@pytest.mark.parametrize("mid_copy", [False, True])
+def test_a_writer_frozen_under_another_role_holds_up_one_shard_for_a_while(
+    postgres_url, make_pipeline, monkeypatch, caplog, mid_copy
+):
+    frozen = make_pipeline(postgres_url)
+    role, url = new_role(postgres_url)
+    for kind in "TABLES", "SEQUENCES":
+        run_sql(postgres_url, f"GRANT ALL ON ALL {kind} IN SCHEMA public TO {role}")
+    other = make_pipeline(url)
+    (held,) = frozen.db.by_shard(pl.DataFrame({"ticker": ["A"]}))
+
+    class Frozen:
+        def read(self, size=0):
+            monkeypatch.undo()
+            assert other.write(post(1, "$B good")).kept == 1
+            assert not caplog.text
+            assert other.write(post(2, "$A good")).kept == 1
+            return b""
+
+    monkeypatch.setattr(locks, "STALLED_SECONDS", 1 if mid_copy else 3)
+    with pytest.raises(DatabaseUnavailable), frozen.db.write_shard([held]) as tx:
+        if mid_copy:
+            tx.connection.connection.cursor().copy_expert("COPY dirty FROM STDIN", Frozen())
+        else:
+            Frozen().read()
+
+    assert f"waiting for shard {held}, which is held by 'tickertone " in caplog.text
+    assert f"pid {os.getpid()}" in caplog.text
+
+
+def test_a_role_that_may_not_create_tables_gets_one_line(postgres_url, cli, tmp_path):
+    posts = write_dump(tmp_path / "posts.jsonl", [post(1, "$A good")])
+    (line,) = cli("replay", posts, "--db", new_role(postgres_url)[1], code=1).stderr.splitlines()
+    assert "permission denied" in line
+    assert "run `tickertone migrate` as its owner" in line
+
+
+def test_a_replay_whose_connection_is_cut_gets_one_line(postgres_url, cli, tmp_path):
+    cli("migrate", "--db", postgres_url)
+    run_sql(
+        postgres_url,
+        """CREATE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN new; END';
+        CREATE TRIGGER cut BEFORE INSERT ON posts FOR EACH ROW EXECUTE FUNCTION cut()""",
+    )
+    posts = write_dump(tmp_path / "posts.jsonl", [post(1, "$A good")])
+    (line,) = cli("replay", posts, "--db", postgres_url, code=1).stderr.splitlines()
+    assert line.startswith("Error: database ")
 
 
 @pytest.mark.parametrize(
@@ -83,6 +144,8 @@ def test_a_frozen_writer_loses_the_lock_and_its_transaction(
         "postgresql://me@127.0.0.1:{port}/x?password=hunter2",
         "postgresql://me:a@hunter2@127.0.0.1:{port}/x",
         "postgresql://me:hunter2@127.0.0.1:port/x",
+        "postgresql:/me:hunter2@127.0.0.1:{port}/x",
+        "postgresql:me:hunter2@127.0.0.1:{port}/x",
         "mysql://me:hunter2@127.0.0.1/x",
         "host=127.0.0.1 password=hunter2",
     ],

@@ -13,7 +13,7 @@ from tickertone.scorers.base import Scorer
 from tickertone.store import Transaction
 from tickertone.store.buckets import delete_empty_series
 from tickertone.store.catalog import Catalog, CatalogChanged, check_generation
-from tickertone.store.mentions import MENTION, Posts, remove_mentions, write_mentions
+from tickertone.store.mentions import MENTION, MOVE_ASIDE, Posts, remove_mentions, write_mentions
 from tickertone.store.refresh import refresh
 from tickertone.store.unscored import claim_unscored, count_unscored, fill_scores, stored_mentions
 
@@ -139,8 +139,6 @@ def _move(
 ) -> int:
     resolutions = catalog.settings["resolutions"]
     if old is not None:
+        tx.execute(MOVE_ASIDE, losers=old, now=tx.now())
         remove_mentions(tx, tx.lookup("current_mentions", old, MENTION), resolutions)
     return 0 if mentions is None else write_mentions(tx, mentions, posts, resolutions, {}).height
-
-
-settle = catch_up

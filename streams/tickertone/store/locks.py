@@ -56,11 +56,11 @@ def begin_holding(connection: Connection, lock: Lock, start: str) -> int:
 
 
 def _limits(connection: Connection, lock: Lock) -> str:
-    idle = 2 * STALLED_SECONDS if lock.one_of else 60
+    idle = STALLED_SECONDS * (2 if lock.one_of else 6)
     limits = [f"idle_in_transaction_session_timeout = '{idle}s'", "tcp_user_timeout = '30s'"]
     # No other timeout interrupts a COPY that a frozen client has half sent.
     if lock.one_of and (connection.dialect.server_version_info or ()) >= (17,):
-        limits.append("transaction_timeout = '60s'")
+        limits.append(f"transaction_timeout = '{6 * STALLED_SECONDS}s'")
     if not lock.flush:
         limits.append("synchronous_commit = off")
     return "; ".join(f"SET LOCAL {limit}" for limit in limits)

@@ -31,8 +31,9 @@ SELECT count(*) FROM current_mentions m JOIN posts p ON p.id = m.post
 WHERE m.score IS NULL AND m.scorer = :scorer AND p.text IS NOT NULL"""
 COUNT_MISSING = """
 SELECT count(*)
-FROM (SELECT min(post) AS post FROM current_mentions GROUP BY ticker, day, fingerprint
-      HAVING count(*) FILTER (WHERE scorer = :scorer) = 0) m
+FROM (SELECT min(post) FILTER (WHERE scorer <> :scorer) AS post
+      FROM current_mentions GROUP BY ticker, day, fingerprint
+      HAVING COALESCE(min(posted_at) FILTER (WHERE scorer = :scorer) > min(posted_at), true)) m
 JOIN posts p ON p.id = m.post
 WHERE p.text IS NOT NULL"""
 
@@ -42,7 +43,7 @@ def count_unscored(tx: Transaction, scorer: str) -> int:
 
 
 def count_missing(tx: Transaction, scorer: str) -> int:
-    """How many mentions other scorers have, and `rescore` could give this one."""
+    """How many mentions, or earlier copies, other scorers have and `rescore` could give this."""
     return int(tx.scalar(COUNT_MISSING, scorer=scorer))
 
 

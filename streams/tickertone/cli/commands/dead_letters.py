@@ -6,8 +6,9 @@ import click
 from msgspec import to_builtins
 
 from tickertone.cli import options
-from tickertone.cli.output import plain, print_json, progress
+from tickertone.cli.output import plain, print_json
 from tickertone.cli.reading_options import reading
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 chosen = options.together(

@@ -42,7 +42,7 @@ def forget(settings: Settings, unblock: bool, yes: bool, **chosen: tuple[str, ..
     with open_database(settings.db, write=True, create=False) as db:
         if kind == "tickers":
             latest = load_watchlist(settings, db).latest
-            names = tuple(latest(each) for name in names for each in name.split(",") if each)
+            names = tuple(latest(each) for name in names for each in name.replace(",", " ").split())
         with db.read() as tx:
             stored = recorded_scorers(tx)
         if kind == "scorer" and (unknown := set(names) - set(stored)):

@@ -17,6 +17,8 @@ def migrate(settings: Settings) -> None:
       tickertone migrate --db postgresql://tickertone@localhost/tickertone
     """
     from tickertone.store import open_database
+    from tickertone.store.refresh import refresh
 
     with open_database(settings.db, write=True) as db:
+        refresh(db)  # An upgrade may have been stopped between its commit and its z.
         click.echo(f"{db.name} is up to date.")

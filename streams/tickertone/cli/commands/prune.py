@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from tickertone.cli import options
-from tickertone.cli.output import progress
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 

@@ -5,7 +5,8 @@ import sys
 import click
 
 from tickertone.cli import options
-from tickertone.cli.output import print_json, progress
+from tickertone.cli.output import print_json
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 

@@ -55,8 +55,10 @@ def upgrade(tx: Transaction, advance: Callable[[float], None]) -> None:
 
     config = Config(attributes={"connection": tx.connection, "advance": advance})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    command.upgrade(config, "head")
     dialect = tx.connection.dialect.name
+    if dialect == "sqlite":  # Or a rename would check users' views while their tables are away.
+        tx.execute("PRAGMA legacy_alter_table = ON")
+    command.upgrade(config, "head")
     for name, query in views(dialect).items():
         if dialect == "sqlite":
             tx.execute(f"DROP VIEW IF EXISTS {name}")
