@@ -1,17 +1,12 @@
-"""A worker that commits offsets as soon as it has fetched, to show that the check can fail."""
+"""A worker that stores its positions before its rows, to show that the check can fail."""
 
 from tests.faults import rigged
-from tickertone.worker.faust_app import ConsumerThread
-
-fetch = ConsumerThread.fetch
 
 
-async def fetch_and_commit(self):
-    fetched = await fetch(self)
-    await self.commit_place(fetched.place)
-    return fetched
+def positions_first(self, batch, progress=None):
+    rigged.store(self, self.prepare([], str), progress)
+    return rigged.rigged_store(self, batch)
 
 
 if __name__ == "__main__":
-    ConsumerThread.fetch = fetch_and_commit
-    rigged.run()
+    rigged.run(positions_first)

@@ -2,9 +2,13 @@
 
 import signal
 import time
+from datetime import UTC, datetime, timedelta
 
+from tests.support.kafka import recreate_topic
 from tests.support.workers import eventually
 from tickertone.broker.admin import admin_client
+
+PRUNED_FROM, PRUNED_UNTIL = datetime(2020, 1, 1, tzinfo=UTC), datetime(2023, 1, 1, tzinfo=UTC)
 
 
 def kill_worker(cluster):
@@ -22,13 +26,21 @@ def add_worker(cluster):
 
 def crash_between_commits(cluster):
     """Die once the database has committed, and before Kafka has."""
+    _crash(cluster, signal.SIGUSR1)
 
+
+def crash_between_shards(cluster):
+    """Die with a part of a batch committed."""
+    _crash(cluster, signal.SIGHUP)
+
+
+def _crash(cluster, number):
     def died():
-        cluster.publish([b'{"limit": {"track": 1}}'], seconds=0)  # In case it has nothing left.
+        cluster.publish_extra()  # In case it has nothing left.
         return worker.process.poll() is not None
 
     with cluster.take_worker() as worker:
-        worker.signal(signal.SIGUSR1)
+        worker.signal(number)
         eventually(died)
         worker.finish(-signal.SIGKILL)
 
@@ -71,6 +83,59 @@ def replay_alongside(cluster):
     cluster.replay(cluster.in_flight, cluster.db)
 
 
+def restore_backup(cluster):
+    """The database goes back in time under running workers."""
+    cluster.postgres.dump(cluster.db, cluster.folder / "backup")
+    cluster.publish_extra()
+    cluster.catch_up()
+    cluster.postgres.restore(cluster.db, cluster.folder / "backup")
+
+
+def lose_commits(cluster):
+    """Postgres crashes with commits that it has confirmed and not yet written."""
+    cluster.postgres.set(synchronous_commit="off", wal_writer_delay="10s")
+    cluster.publish_extra()
+    cluster.catch_up()
+    cluster.postgres.configure(synchronous_commit="on", wal_writer_delay="200ms")
+    cluster.postgres.restart("immediate")
+
+
+def replace_topic(cluster):
+    """What nobody had read would go with the old topic, so the workers finish it first."""
+    cluster.catch_up()
+    recreate_topic(cluster.topic)
+    cluster.publish_extra()
+
+
+def rebuild(cluster):
+    cluster.baseline_days = cluster.rng.randrange(12, 30)
+    cluster.beside_workers("rebuild", "--baseline-days", cluster.baseline_days)
+
+
+def forget(cluster):
+    """The author posts before and after, and the clean replay sees none of it."""
+    author = f"spammer{len(cluster.extra)}"
+    cluster.publish_extra(counted=False, author=author)
+    cluster.beside_workers("forget", "--author", author, "--yes")
+    cluster.publish_extra(counted=False, author=author)
+
+
+def rescore(cluster):
+    if "tone" in cluster.scorers:
+        cluster.beside_workers("forget", "--scorer", "tone", "--yes")
+    cluster.scorers = ["bing", "tone"]
+    cluster.beside_workers("rescore", "--scorer", "tone")
+
+
+def prune(cluster):
+    """Its posts are far older than the rest, none of which may be dropped for coming late."""
+    cluster.prunings += 1
+    day = PRUNED_FROM + timedelta(days=10 * cluster.prunings)
+    cluster.publish_extra(at=int(day.timestamp()))
+    cluster.catch_up()
+    cluster.beside_workers("prune", "--before", day.date() + timedelta(days=9), "--yes")
+
+
 # With the fewest and the most workers that each can start from.
 KINDS = {
     kill_worker: (1, 3),
@@ -83,4 +148,12 @@ KINDS = {
     restart_kafka: (1, 3),
     add_partition: (1, 3),
     replay_alongside: (1, 3),
+    crash_between_shards: (1, 3),
+    restore_backup: (1, 3),
+    lose_commits: (1, 3),
+    replace_topic: (1, 3),
+    rebuild: (1, 3),
+    forget: (1, 3),
+    rescore: (1, 3),
+    prune: (1, 3),
 }

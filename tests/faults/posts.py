@@ -36,3 +36,11 @@ def records(count, seed):
             post["created_at"] -= rng.randrange(30 * 86_400)
         recent.append(post)
         yield encode(post)
+
+
+def extra_records(numbers, author="extra", at=START + SPAN // 2):
+    """Posts that copy no other, for a fault that needs more than those in flight."""
+    for number in numbers:
+        text = f"${TICKERS[number % len(TICKERS)]} {WORDS[number % len(WORDS)]} extra {number}"
+        post = {"id": f"x{number}", "created_at": at + number, "text": text, "author": author}
+        yield encode(post | {"news": number % 3 == 0})

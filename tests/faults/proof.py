@@ -11,12 +11,14 @@ from typing import NamedTuple
 import polars as pl
 
 from tests.faults.cluster import Cluster
-from tests.faults.kinds import KINDS
+from tests.faults.kinds import KINDS, PRUNED_UNTIL
 from tests.faults.posts import records
 from tests.support.databases import Postgres, run_sql
 from tests.support.kafka import own_kafka
 from tickertone.store import open_database
 from tickertone.store.relations import read_relation
+
+DAY = ["ticker", "scorer", "bucket"]
 
 
 class Verdict(NamedTuple):
@@ -42,7 +44,7 @@ def prove(posts, faults, seed, kinds=tuple(KINDS), module="tests.faults.rigged",
     ):
         for number, fault in enumerate(plan):
             fewest, most = KINDS[fault]
-            cluster.settle(rng.choice([fewest, fewest, most]) if number else fewest, most)
+            cluster.staff(rng.choice([fewest, fewest, most]) if number else fewest, most)
             say(f"{number + 1:4} {fault.__name__}, {len(cluster.workers)} working")
             cluster.in_flight = everything[
                 posts * number // faults : posts * (number + 1) // faults
@@ -53,17 +55,20 @@ def prove(posts, faults, seed, kinds=tuple(KINDS), module="tests.faults.rigged",
             cluster.publishing.result()
         cluster.drain()
         clean = postgres.new_database()
-        cluster.replay(everything, clean)
+        scorers = ",".join(cluster.scorers)
+        cluster.command("migrate", "--db", clean)
+        cluster.command("rebuild", "--db", clean, "--baseline-days", cluster.baseline_days)
+        cluster.replay(everything + cluster.extra, clean, "--scorer", scorers)
         return compare(cluster.db, clean)
 
 
 def compare(live_url, clean_url):
     live, clean = _contents(live_url), _contents(clean_url)
     daily = [
-        each["sentiment"].filter(resolution="1d").select("ticker", "bucket", pl.col("posts") * sign)
+        each["sentiment"].filter(resolution="1d").select(*DAY, pl.col("posts") * sign)
         for each, sign in ((live, 1), (clean, -1))
     ]
-    excess = pl.concat(daily).group_by("ticker", "bucket").sum()["posts"]
+    excess = pl.concat(daily).group_by(DAY).sum()["posts"]
     broken = [
         {bytes(raw) for (raw,) in run_sql(url, "SELECT raw FROM dead_letters")}
         for url in (live_url, clean_url)
@@ -77,10 +82,13 @@ def compare(live_url, clean_url):
 
 
 def _contents(url):
+    """Pruned days have no mentions, nor the buckets of a scorer that came later."""
+    kept = (pl.col("scorer") == "bing") | (pl.col("bucket") >= PRUNED_UNTIL)
     with open_database(url) as db:
         return {
-            "sentiment": read_relation(db, "sentiment"),
-            "mentions": read_relation(db, "mentions").drop("stored_at"),
+            "sentiment": read_relation(db, "sentiment").filter(kept),
+            "sentiment_by_channel": read_relation(db, "sentiment_by_channel").filter(kept),
+            "mentions": read_relation(db, "mentions", since=PRUNED_UNTIL.date()).drop("stored_at"),
         }
 
 

@@ -1,31 +1,50 @@
-"""The `tickertone` command with a fault built in. The product itself has no such hooks.
+"""The `tickertone` command with faults built in. The product itself has no such hooks.
 
-SIGUSR1 makes a worker die just after its next database commit, and SIGUSR2 makes its next batch
-raise an error.
+SIGUSR1 makes a worker die just after it has stored its next batch, SIGHUP between two shards of
+one, and SIGUSR2 makes its next batch of posts raise an error.
 """
 
 import os
 import signal
+import threading
 
 from tickertone.cli import main
 from tickertone.ingest import Ingest
+from tickertone.store import Database
 
 received = set()
-store = Ingest.store
+store, write_shard = Ingest.store, Database.write_shard
+storing = threading.local()
 
 
-def rigged_store(self, batch):
-    if signal.SIGUSR2 in received:
-        raise ValueError(f"could not store {batch.mentions['text'][0]}")
-    summary = store(self, batch)
-    if signal.SIGUSR1 in received:
+def die_after(number):
+    if number in received:
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+def rigged_store(self, batch, progress=None):
+    if signal.SIGUSR2 in received and batch.posts.height:
+        raise ValueError(f"could not store {batch.posts['text'][0]}")
+    storing.shards = 0
+    try:
+        summary = store(self, batch, progress)
+    finally:
+        del storing.shards
+    die_after(signal.SIGUSR1)
     return summary
 
 
-def run():
-    Ingest.store = rigged_store
-    for number in (signal.SIGUSR1, signal.SIGUSR2):
+def rigged_write_shard(self, *arguments, **options):
+    if hasattr(storing, "shards"):
+        if storing.shards:
+            die_after(signal.SIGHUP)
+        storing.shards += 1
+    return write_shard(self, *arguments, **options)
+
+
+def run(store=rigged_store):
+    Ingest.store, Database.write_shard = store, rigged_write_shard
+    for number in (signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP):
         signal.signal(number, lambda number, frame: received.add(number))
     main()
 

@@ -72,6 +72,22 @@ class Postgres:
     def new_database(self):
         return create_database(self.url)
 
+    def dump(self, url, path):
+        self._client("pg_dump", "--format=custom", "--file", path, url)
+
+    def restore(self, url, path):
+        """Over the tables that are there, as the docs say to."""
+        self._client("pg_restore", "--clean", "--single-transaction", "--dbname", url, path)
+
+    def set(self, **settings):
+        """Change settings while it runs."""
+        self.configure(**settings)
+        self._run("pg_ctl", "reload")
+
+    def _client(self, program, *arguments):
+        done = subprocess.run([self.binaries / program, *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
     def _run(self, program, *arguments):
         command = [self.binaries / program, "-D", self.data, *arguments]
         subprocess.run(command, user=self.user, cwd=self.folder, check=True, capture_output=True)

@@ -15,6 +15,7 @@ import pytest
 
 from tests.support.data import CACHE
 from tests.support.databases import free_port
+from tests.support.workers import eventually
 from tickertone.settings.kafka import KafkaSettings
 
 VERSION = "4.4.0"
@@ -142,6 +143,16 @@ def fresh_topic(address, **settings):
     """Settings for a topic that does not exist yet. The long wait is for busy machines."""
     name = f"posts-{uuid.uuid4().hex}"
     return KafkaSettings(**{"brokers": (address,), "topic": name, "connect_timeout": 60} | settings)
+
+
+def recreate_topic(topic):
+    from tickertone.broker import ensure_topic
+    from tickertone.broker.admin import admin_client
+
+    with admin_client(topic) as admin:
+        admin.delete_topics([topic.topic])
+        eventually(lambda: topic.topic not in admin.list_topics())
+    ensure_topic(topic)
 
 
 @pytest.fixture(scope="session")

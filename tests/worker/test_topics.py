@@ -97,20 +97,6 @@ def test_a_partition_added_while_running_is_read_from_its_start(start_worker, po
     worker.until(lambda: stored_ids(postgres_url) == [1])
 
 
-def test_records_deleted_before_they_were_read_are_reported(start_worker, postgres_url, topic):
-    topic = replace(topic, partitions=1)
-    publish(topic, post(0))
-    start_worker(postgres_url, topic, "--until-caught-up").finish()
-    publish(topic, post(1), post(2), post(3))
-    with admin_client(topic) as admin:
-        admin.delete_records({TopicPartition(topic.topic, 0): 3})
-
-    worker = start_worker(postgres_url, topic, "--until-caught-up").finish()
-
-    assert stored_ids(postgres_url) == [0, 3]
-    assert "offset 1 is out of range" in worker.log
-
-
 def test_no_poison_record_stalls_its_partition(start_worker, postgres_url, topic):
     noise = random.Random(0).randbytes(10_000).hex()  # Too long for an index, even compressed.
     poison = [

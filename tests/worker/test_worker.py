@@ -14,12 +14,13 @@ from tickertone.errors import TickertoneError
 from tickertone.settings.kafka import KafkaSettings
 from tickertone.settings.worker import WorkerSettings
 from tickertone.store import open_database
+from tickertone.worker.run import default_group
 
 
 def test_a_lone_post_at_offset_zero_is_stored_and_committed(start_worker, postgres_url, topic):
     worker = start_worker(postgres_url, topic).ready()
     with open_database(postgres_url) as db:
-        group = f"tickertone-{db.id}"
+        group = default_group(db)
 
     publish(topic, post(1))
 

@@ -1,0 +1,105 @@
+"""Writers do not take turns on Postgres: `python -m benchmarks.writers`.
+
+Each connection goes through a loopback proxy that limits its rate, as a network would, so that a
+writer holds its lock mostly while it waits and not while it needs a core. Batches are prepared
+beforehand, and only storing them is timed.
+"""
+
+import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import batched, product
+from random import Random
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+from string import ascii_uppercase
+
+import click
+import orjson
+
+from tests.faults.posts import START, WORDS
+from tests.support.databases import Postgres, run_sql
+from tickertone.ingest import Ingest
+from tickertone.settings import Settings
+
+TICKERS = ["Q" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:200]
+BATCH = 2500
+TARGET = 3
+
+
+def relay(source, target, rate):
+    with suppress(OSError):
+        while data := source.recv(2**14):
+            time.sleep(len(data) / rate)
+            target.sendall(data)
+        target.shutdown(socket.SHUT_WR)
+
+
+@contextmanager
+def slow_proxy(port, rate):
+    """Yield a port that leads to `port`, at `rate` bytes a second per connection and direction."""
+
+    class Handler(BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as server:
+                for each in server, self.request:
+                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                back = threading.Thread(target=relay, args=(server, self.request, rate))
+                back.start()
+                relay(self.request, server, rate)
+                back.join()
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        try:
+            yield proxy.server_address[1]
+        finally:
+            proxy.shutdown()
+
+
+def records(count):
+    random = Random(1)
+    for number in range(count):
+        text = f"${random.choice(TICKERS)} {' '.join(random.choices(WORDS, k=20))} {number}"
+        yield orjson.dumps({"id": number, "created_at": START + number // 10, "text": text})
+
+
+def store(ingest, batches):
+    return sum(ingest.store(batch).mentions for batch in batches)
+
+
+def rate_of(writers, url, posts):
+    """Posts stored a second."""
+    batches = list(batched(records(posts), BATCH, strict=False))
+    with ExitStack() as stack, ThreadPoolExecutor(writers) as pool:
+        ingests = [stack.enter_context(Ingest(Settings(db=url))) for _ in range(writers)]
+        store(ingests[0], [ingests[0].prepare(batches.pop(), str)])  # This loads the calendar.
+        shares = [
+            [ingest.prepare(batch, str) for batch in batches[at::writers]]
+            for at, ingest in enumerate(ingests)
+        ]
+        started = time.perf_counter()
+        stored = sum(pool.map(store, ingests, shares))
+        seconds = time.perf_counter() - started
+    assert run_sql(url, "SELECT sum(posts) FROM sentiment WHERE resolution = '1d'") == [(posts,)]
+    return stored / seconds
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--batches", default=16, help=f"Of {BATCH} posts each.")
+@click.option("--rate", default=500_000, help="Bytes a second for each connection.")
+def main(batches, rate):
+    with Postgres() as server, slow_proxy(server.port, rate) as port:
+        rates = {}
+        for writers in 1, 4:
+            url = server.new_database().replace(f":{server.port}/", f":{port}/")
+            rates[writers] = rate_of(writers, url, (batches + 1) * BATCH)
+            click.echo(f"{writers} writing: {rates[writers]:,.0f} posts a second")
+    click.echo(f"Four writers store {rates[4] / rates[1]:.2f} times as fast as one.")
+    if rates[4] < TARGET * rates[1]:
+        raise click.ClickException(f"that is less than {TARGET} times")
+
+
+if __name__ == "__main__":
+    main()
