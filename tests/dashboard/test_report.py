@@ -30,6 +30,7 @@ def test_a_report_shows_the_same_views_with_no_network(archive, cli, open_page):
     for choice in "vader", "1h", "All", "decayed", "news":
         (option := page.get_by_role("link", name=choice, exact=True)).click()
         expect(option).to_have_attribute("aria-current", "true")
+    expect(page.locator("#charts")).to_contain_text("the decayed score only by day")
     page.get_by_role("button", name="Read on").click()
     expect(page.locator(".posts")).to_contain_text("The report ends here")
     assert set(requests) == {path.as_uri()}

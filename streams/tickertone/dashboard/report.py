@@ -19,6 +19,7 @@ from tickertone.dashboard.posts import posts_of_buckets
 from tickertone.dashboard.source import Answer, Query, Source
 from tickertone.dashboard.ticker import decayed, lead_lag, prices, series, ticker
 from tickertone.errors import TickertoneError
+from tickertone.pipeline.buckets import DAY
 from tickertone.settings import Settings
 from tickertone.store import open_database
 
@@ -39,7 +40,7 @@ def write_report(settings: Settings, path: Path, top: int) -> list[str]:
     with open_database(settings.db) as db:
         if not db.is_postgres and path.resolve() == Path(db.name).resolve():
             raise TickertoneError(f"{path} is the database itself")
-        source = Source(db, settings)
+        source = Source(db, settings, live=False)
         facts, directory = about(source, Query()), tickers(source, Query())
         if not (facts["scorers"] and directory["tickers"]):
             wanted = " for those tickers" if settings.tickers else ": replay some posts first"
@@ -106,7 +107,8 @@ def _series_views(source: Source, query: Query, pages: list[Answer]) -> Iterator
     """A series comes with the posts of its spikes, and of the buckets that overviews link to."""
     answer = series(source, query, BUCKETS)
     yield _key("series", query), answer
-    yield _key("decayed", query), decayed(source, query, BUCKETS)
+    if query.resolution == DAY and not query.channel:
+        yield _key("decayed", query), decayed(source, query, BUCKETS)
     if not answer["buckets"]["bucket"]:
         return
     linked = {

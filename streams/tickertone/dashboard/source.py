@@ -66,11 +66,14 @@ class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Source:
-    """A database, with the companies and scorers that explain its rows."""
+    """A database, with the companies and scorers that explain its rows.
 
-    def __init__(self, db: Database, settings: Settings) -> None:
-        self._db = db
-        if not db.is_postgres:
+    A `live` source opens a SQLite file for each use, since it may be deleted and made again.
+    """
+
+    def __init__(self, db: Database, settings: Settings, live: bool = True) -> None:
+        self._db = db if db.is_postgres or not live else None
+        if self._db is None:
             db.close()
         self.settings = settings
         self._watchlist = lru_cache(1)(self._load_watchlist)
@@ -78,8 +81,7 @@ class Source:
         self.wanted = [self.watchlist().latest(ticker) for ticker in settings.tickers]
 
     def database(self) -> AbstractContextManager[Database]:
-        """A SQLite file is opened each time, since it may have been deleted and made again."""
-        return nullcontext(self._db) if self._db.is_postgres else open_database(self.settings.db)
+        return nullcontext(self._db) if self._db else open_database(self.settings.db)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:

@@ -45,7 +45,8 @@ def series(source: Source, query: Query, most: int = MOST_BUCKETS) -> Answer:
     """Return the last `most` buckets of a range, and say where earlier ones were left out."""
     with source.read() as tx:
         buckets = _buckets(tx, query, most + 1)
-        daily = _buckets(tx, replace(query, resolution=DAY), most)
+        by_day = replace(query, resolution=DAY)
+        daily = buckets if query == by_day else _buckets(tx, by_day, most)
     cut = buckets.height > most
     since = buckets["bucket"][1] if cut else query.since
     return {

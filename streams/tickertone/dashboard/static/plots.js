@@ -4,6 +4,8 @@
 const AXIS_WIDTH = 58;
 const DRAG_PIXELS = 8;
 const PRICE_ROOM = { min: { pad: 0.1 }, max: { pad: 0.1 } };
+// Finer than uPlot's own, which can leave a low pane with no label but 0.
+const SCORE_STEPS = [0.5, 1, 2, 3, 4, 5, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1e3, 2e3, 5e3, 2e4];
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 // `draw()` gives uPlot's options and data, and is called again when `inputs` change.
@@ -114,7 +116,7 @@ const timeTicks = (plot, ticks, _axis, _space, step) =>
 function timePlot(view, pane) {
   const { since, until, step, chosen, on } = view;
   const { rows = view.buckets, height = strength, outages = view.outages, paint, labelled } = pane;
-  const { line = {}, points = [[since, until], [null, null]], range, format } = pane;
+  const { line = {}, points = [[since, until], [null, null]], range, format, incrs } = pane;
   const draw = (plot) => {
     const { ctx, bbox } = plot;
     ctx.save();
@@ -134,6 +136,7 @@ function timePlot(view, pane) {
     const { left, width } = plot.select;
     if (width > 0) on.zoom(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
   };
+  const values = (_, ticks) => ticks.map(format);
   const options = {
     tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
     padding: [8, 0, labelled ? 0 : 8, 14],
@@ -146,7 +149,7 @@ function timePlot(view, pane) {
     scales: { x: { range: [since, until] }, y: { range } },
     axes: [
       axis({ values: labelled ? timeTicks : () => [], size: labelled ? 28 : 0, space: 76 }),
-      axis({ side: 1, size: AXIS_WIDTH, space: 20, values: (_, ticks) => ticks.map(format) }),
+      axis({ side: 1, size: AXIS_WIDTH, space: 20, values, ...(incrs && { incrs }) }),
     ],
     series: [{}, { points: { show: false }, ...line }],
     hooks: {
@@ -159,7 +162,12 @@ function timePlot(view, pane) {
 }
 
 function pricePlot(view) {
-  const { prices, calls } = view;
+  const { prices, calls, since, until } = view;
+  // The scale has room for the line's way to the closes just outside the range.
+  const drawn = prices
+    .filter((row, at) => !(prices[at + 1]?.at <= since || prices[at - 1]?.at >= until))
+    .flatMap((row) => row.adj_close ?? []);
+  const [low, high] = [Math.min(...drawn), Math.max(...drawn)];
   const isolated = (plot) =>
     plot.data[1].flatMap((close, at, all) =>
       close != null && (all.length < 25 || (all[at - 1] ?? all[at + 1]) == null) ? [at] : [],
@@ -177,7 +185,7 @@ function pricePlot(view) {
       points: { show: false, filter: isolated, size: 5, fill: colour("price") },
     },
     points: [prices.map((row) => row.at), prices.map((row) => row.adj_close)],
-    range: (_, low, high) => (low == null ? [0, 1] : uPlot.rangeNum(low, high, PRICE_ROOM)),
+    range: drawn.length ? uPlot.rangeNum(low, high, PRICE_ROOM) : [0, 1],
     format: price,
     outages: [],
     paint,
@@ -198,7 +206,8 @@ function scorePlot(view, { rows, outages }, name) {
     }
     bars(plot, view.step, rows, height, (row) => (row[name] < 0 ? "down" : "up") + faint(row));
   };
-  return timePlot(view, { rows, outages, height, paint, range: [-most, most], format: weight });
+  const scale = { range: [-most, most], format: weight, incrs: SCORE_STEPS };
+  return timePlot(view, { rows, outages, height, paint, ...scale });
 }
 
 // The `news` among the posts is drawn over the foot of each bar.

@@ -115,6 +115,11 @@ function TickerWithPosts({ profile, ...page }) {
       <section class="card" id="charts" aria-busy=${!view.loaded}>
         ${view.cut && leftOut("Buckets", view.cut)}
         ${net?.cut_before > view.since && leftOut("Decayed scores", net.cut_before)}
+        ${REPORT && measure === "decayed" && !net && html`
+          <${Notice}>
+            A report holds the decayed score only by day, over all channels.${" "}
+            <a href=${link({ resolution: "1d", channel: null, at: null })}>Show that</a>
+          <//>`}
         <${DateOnly} posts=${all.data?.date_only} />
         <${Charts} ...${{ view, profile, measure, pricesLoaded, asOf }} />
         <footer>
