@@ -157,6 +157,17 @@ def test_channels_and_authors(pipeline):
     assert found == {None: [(5, 4, 0.2)], "social": [(3, 2, 1)], "news": [(2, 2, -1)]}
 
 
+def test_authors_that_are_read_ahead_are_those_that_are_looked_up(pipeline, monkeypatch):
+    names = ["ann", 'b"o,b', "zoë", None]
+    pipeline.feed(*(each | {"author": names[n % 4]} for n, each in enumerate(POSTS[:400])))
+    looked_up = api.signals(url(pipeline))
+    monkeypatch.setattr("tickertone.store.authors.PAGE_ROWS", 90)
+    monkeypatch.setattr("tickertone.store.authors.BY_ID", "not to be run")
+
+    assert (looked_up["authors"] < looked_up["posts"]).any()
+    assert api.signals(url(pipeline)).equals(looked_up)
+
+
 def test_now_is_the_last_24_hours_and_a_live_database_runs_to_today(pipeline):
     now = datetime.now(UTC)
     ages = {"good": 16 * HOUR, "bad": 32 * HOUR, "awful": -HOUR / 2}

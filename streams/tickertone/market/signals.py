@@ -15,6 +15,7 @@ from tickertone.market.windows import window_values
 from tickertone.pipeline.mentions import TIME
 from tickertone.pipeline.zscores import BASELINE_DAYS
 from tickertone.store import signals as store
+from tickertone.store.authors import Authors
 from tickertone.store.catalog import pruned_before, recorded_settings
 
 SERIES = ["ticker", "scorer"]
@@ -83,13 +84,14 @@ def _compute(
     series = history.series.with_columns(series=pl.row_index().cast(pl.Int32))
     with history.db.read() as tx:
         series = series.join(store.read_sizes(tx, series, wanted), on="series").sort("series")
+        authors = Authors(tx, int(series["posts"].sum()))
     position = pl.lit(cutoffs).search_sorted(pl.col("posted_at"), side="right")
     oldest = pl.when("began_before").then(first).otherwise(pl.col("oldest").clip(first))
     end = pl.min_horizontal(pl.max_horizontal("newest", last) + 1, days.height)
 
     def rows_of(batch: pl.DataFrame) -> pl.DataFrame:
         with history.db.read() as tx:
-            mentions = store.read_mentions(tx, batch, wanted)
+            mentions = authors.add(tx, store.read_mentions(tx, batch, wanted))
         scorers = batch.select("series", "scorer")
         values = window_values(mentions, scorers, cutoffs, recipe.half_life, baseline_days)
         spans = (

@@ -1,15 +1,16 @@
 """What signals and the market analyses read."""
 
 from datetime import UTC, date, datetime, time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from tickertone.pipeline.mentions import TIME
-from tickertone.store.transaction import Columns, Transaction, parse_times, stored_as_text
+from tickertone.store.authors import query_many
+from tickertone.store.transaction import Columns, Transaction
 
 NAMES = dict.fromkeys(["ticker", "scorer"], pl.String)
-MENTION: Columns = {"series": pl.Int32, "posted_at": TIME, "author": pl.String, "score": pl.Float64}
+MENTION: Columns = {"series": pl.Int32, "posted_at": TIME, "post": pl.Int64, "score": pl.Float64}
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 SERIES = "SELECT ticker, scorer, exchange FROM series ORDER BY ticker, scorer"
@@ -34,28 +35,26 @@ SELECT k.series,
                  AND m.stored_at <= :as_of AND (m.replaced_at IS NULL OR m.replaced_at > :as_of))
 FROM :wanted k"""
 
-# Scored mentions as they stand. An author's id is unique only within its source.
+# Scored mentions as they stand.
 MENTIONS = """
 WITH k AS MATERIALIZED :wanted
-SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score
-FROM k CROSS JOIN current_mentions m CROSS JOIN posts p
+SELECT k.series, m.posted_at, m.post, m.score
+FROM k CROSS JOIN current_mentions m
 WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
-  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post"""
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL"""
 
 # The same with those that were replaced, and the times between which each was visible.
 VERSIONS = """
 WITH k AS MATERIALIZED :wanted
-SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score,
-       COALESCE(m.scored_at, m.stored_at), NULL
-FROM k CROSS JOIN current_mentions m CROSS JOIN posts p
+SELECT k.series, m.posted_at, m.post, m.score, COALESCE(m.scored_at, m.stored_at), NULL
+FROM k CROSS JOIN current_mentions m
 WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
-  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL
 UNION ALL
-SELECT k.series, m.posted_at, p.source || ':' || p.author, m.score,
-       COALESCE(m.scored_at, m.stored_at), m.replaced_at
-FROM k CROSS JOIN replaced_mentions m CROSS JOIN posts p
+SELECT k.series, m.posted_at, m.post, m.score, COALESCE(m.scored_at, m.stored_at), m.replaced_at
+FROM k CROSS JOIN replaced_mentions m
 WHERE m.ticker = k.ticker AND m.scorer = k.scorer AND m.day BETWEEN :first_day AND :last_day
-  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL AND p.id = m.post"""
+  AND m.channel = COALESCE(:channel, m.channel) AND m.score IS NOT NULL"""
 
 # The hours in which any source of a channel gave a post, and when each was first stored.
 ACTIVITY = """
@@ -91,7 +90,7 @@ def read_sizes(tx: Transaction, series: pl.DataFrame, wanted: Selection) -> pl.D
 
 
 def read_mentions(tx: Transaction, series: pl.DataFrame, wanted: Selection) -> pl.DataFrame:
-    """Return `series`, `posted_at`, `author` and `score`.
+    """Return `series`, `posted_at`, `post` and `score`.
 
     Under `as_stored` every version comes, with its `stored_at` and `replaced_at`.
     """
@@ -102,9 +101,9 @@ def read_mentions(tx: Transaction, series: pl.DataFrame, wanted: Selection) -> p
         "channel": wanted.channel,
     }
     if not (wanted.as_of or wanted.as_stored):
-        return _query_many(tx, MENTIONS, MENTION, parameters)
+        return query_many(tx, MENTIONS, MENTION, **parameters)
     columns = {**MENTION, "stored_at": TIME, "replaced_at": TIME}
-    versions = _query_many(tx, VERSIONS, columns, parameters)
+    versions = query_many(tx, VERSIONS, columns, **parameters)
     if wanted.as_stored:
         return versions
     not_yet_replaced = (pl.col("replaced_at") > wanted.as_of).fill_null(True)
@@ -126,32 +125,3 @@ def read_activity(
     """Return each `hour` that had posts, in order, and when the first of them was `stored_at`."""
     columns = dict.fromkeys(["hour", "stored_at"], TIME)
     return tx.query(ACTIVITY, columns, channel=channel, as_of=as_of or END_OF_TIME)
-
-
-def _query_many(
-    tx: Transaction, sql: str, columns: Columns, parameters: dict[str, Any]
-) -> pl.DataFrame:
-    """Like `tx.query`, but SQLite hands over each column as one JSON array.
-
-    That makes no Python object for each value, and lets other threads run meanwhile.
-    """
-    if tx.connection.dialect.name != "sqlite":
-        return tx.query(sql, columns, **parameters)
-    types = stored_as_text(columns)
-    arrays = ", ".join(
-        # Left to themselves, many versions of SQLite write only 15 digits.
-        f"json_group_array(format('%!.17g', {name}))"
-        if dtype == pl.Float64
-        else f"json_group_array({name})"
-        for name, dtype in types.items()
-    )
-    packed = f"WITH found({', '.join(columns)}) AS ({sql}) SELECT {arrays} FROM found"
-    row = tx.query(packed, dict.fromkeys(columns, pl.String), **parameters)
-    rows = pl.DataFrame(
-        row[name]
-        .str.json_decode(pl.List(pl.String if dtype == pl.Float64 else dtype))[0]
-        .cast(dtype)
-        .alias(name)
-        for name, dtype in types.items()
-    )
-    return parse_times(rows, columns)
