@@ -19,7 +19,7 @@ CASES = {
 def rates(runs: int, **shape: float) -> str:
     links = leads = wins = trends = 0
     for seed in range(runs):
-        days = market(seed, **shape)
+        days = market(seed, tickers=12, **shape)
         finding, ahead = correlate(days).verdicts["finding"].item(), forecast(days, tally_of(days))
         links += finding in ("leads", "same_day", "follows")
         leads += finding == "leads"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tickertone.market.correlation import lead_lag
+from tickertone.market.correlation import lead_lag_tables
 from tickertone.market.cross_section import cross_section
 from tickertone.market.events import SPIKE, event_study
 from tickertone.market.inference import ALPHA, SERIES
@@ -39,8 +39,7 @@ class Forecast:
 
 def correlate(days: pl.DataFrame, *, signal: str = "mean", spike: float = SPIKE) -> Correlation:
     """Everything that `tickertone correlate` reports, from rows of `sentiment_prices`."""
-    pooled = lead_lag(days, signal=signal, alpha=ALPHA / 4)
-    by_ticker = lead_lag(days, by_ticker=True, signal=signal, alpha=ALPHA / 4)
+    pooled, by_ticker = lead_lag_tables(days, signal, ALPHA / 4)
     events = event_study(days, spike=spike, alpha=ALPHA / 4)
     tables = pooled, by_ticker, events, cross_section(days, signal=signal, alpha=ALPHA / 4)
     return Correlation(correlation_verdicts(days["scorer"].unique().sort(), *tables), *tables)
