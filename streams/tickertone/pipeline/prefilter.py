@@ -30,7 +30,7 @@ FIRST_KEY = re.compile(rb'\{\s*"[^"\\]{1,40}"')
 LANGUAGE = re.compile(rb'"lang": ?"([a-z-]{2,12})"(?:, ?"\w+": ?"?\w*"?)*\}\s*\Z')
 TAIL_BYTES = 64
 # Escapes and entities that decode to a dollar sign, and the word in every kind of delete notice.
-SIGNS = [b"u0024", b"u0026", b"&#", b"&dollar", b"&\\u", b"&d\\", b"delet"]
+SIGNS = [b"u0024", b"u0026", b"&#", b"&do", b"&\\u", b"&d\\", b"delet"]
 
 
 class Prefilter:
