@@ -5,14 +5,11 @@ writer holds its lock mostly while it waits and not while it needs a core. Batch
 beforehand, and only storing them is timed.
 """
 
-import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from itertools import batched, product
 from random import Random
-from socketserver import BaseRequestHandler, ThreadingTCPServer
 from string import ascii_uppercase
 
 import click
@@ -20,42 +17,13 @@ import orjson
 
 from tests.faults.posts import START, WORDS
 from tests.support.databases import Postgres, run_sql
+from tests.support.proxy import proxy
 from tickertone.ingest import Ingest
 from tickertone.settings import Settings
 
 TICKERS = ["Q" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:200]
 BATCH = 2500
 TARGET = 3
-
-
-def relay(source, target, rate):
-    with suppress(OSError):
-        while data := source.recv(2**14):
-            time.sleep(len(data) / rate)
-            target.sendall(data)
-        target.shutdown(socket.SHUT_WR)
-
-
-@contextmanager
-def slow_proxy(port, rate):
-    """Yield a port that leads to `port`, at `rate` bytes a second per connection and direction."""
-
-    class Handler(BaseRequestHandler):
-        def handle(self):
-            with socket.create_connection(("127.0.0.1", port)) as server:
-                for each in server, self.request:
-                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-                back = threading.Thread(target=relay, args=(server, self.request, rate))
-                back.start()
-                relay(self.request, server, rate)
-                back.join()
-
-    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        try:
-            yield proxy.server_address[1]
-        finally:
-            proxy.shutdown()
 
 
 def records(count):
@@ -90,7 +58,11 @@ def rate_of(writers, url, posts):
 @click.option("--batches", default=16, help=f"Of {BATCH} posts each.")
 @click.option("--rate", default=500_000, help="Bytes a second for each connection.")
 def main(batches, rate):
-    with Postgres() as server, slow_proxy(server.port, rate) as port:
+    def slowly(target, data):
+        time.sleep(len(data) / rate)
+        target.sendall(data)
+
+    with Postgres() as server, proxy(("127.0.0.1", server.port), slowly) as port:
         rates = {}
         for writers in 1, 4:
             url = server.new_database().replace(f":{server.port}/", f":{port}/")

@@ -1,16 +1,19 @@
 """The database as a server: roles, TLS, outages and frozen writers."""
 
 import os
+import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from uuid import uuid4
 
-import polars as pl
 import psycopg2
 import pytest
 from sqlalchemy import make_url
 
 from tests.support.databases import Postgres, free_port, run_sql
 from tests.support.posts import post, write_dump
+from tests.support.proxy import proxy
 from tickertone.errors import DatabaseUnavailable, TickertoneError
 from tickertone.store import locks, open_database
 from tickertone.store.relations import RELATIONS
@@ -87,34 +90,42 @@ def new_role(url):
     return role, make_url(url).set(username=role, password="p").render_as_string(False)
 
 
-@pytest.mark.parametrize("mid_copy", [False, True])
-def test_a_writer_frozen_under_another_role_holds_up_one_shard_for_a_while(
-    postgres_url, make_pipeline, monkeypatch, caplog, mid_copy
+@pytest.mark.parametrize("same_role", [True, False])
+def test_a_writer_frozen_while_sending_rows_holds_up_one_shard_for_a_while(
+    postgres_url, make_pipeline, monkeypatch, caplog, same_role
 ):
-    frozen = make_pipeline(postgres_url)
-    role, url = new_role(postgres_url)
-    for kind in "TABLES", "SEQUENCES":
-        run_sql(postgres_url, f"GRANT ALL ON ALL {kind} IN SCHEMA public TO {role}")
-    other = make_pipeline(url)
-    (held,) = frozen.db.by_shard(pl.DataFrame({"ticker": ["A"]}))
+    open_database(url := postgres_url, write=True).close()
+    if not same_role:
+        role, url = new_role(postgres_url)
+        for kind in "TABLES", "SEQUENCES":
+            run_sql(postgres_url, f"GRANT ALL ON ALL {kind} IN SCHEMA public TO {role}")
+    other, frozen, thawed = make_pipeline(url), Event(), Event()
+    other.write(post(1, "$B to load what a first write needs"))
 
-    class Frozen:
-        def read(self, size=0):
-            monkeypatch.undo()
-            assert other.write(post(1, "$B good")).kept == 1
-            assert not caplog.text
-            assert other.write(post(2, "$A good")).kept == 1
-            return b""
+    def send(target, data):
+        before, *after = data.partition(b"freezes here")
+        target.sendall(before)
+        if any(after):
+            frozen.set()
+            thawed.wait(60)
+            target.sendall(b"".join(after))
 
-    monkeypatch.setattr(locks, "STALLED_SECONDS", 1 if mid_copy else 3)
-    with pytest.raises(DatabaseUnavailable), frozen.db.write_shard([held]) as tx:
-        if mid_copy:
-            tx.connection.connection.cursor().copy_expert("COPY dirty FROM STDIN", Frozen())
-        else:
-            Frozen().read()
+    direct = make_url(postgres_url)
+    with proxy((direct.host, direct.port or 5432), send) as port, ThreadPoolExecutor() as pool:
+        slow = direct.set(host="127.0.0.1", port=port, query={"sslmode": "disable"})
+        writer = make_pipeline(slow.render_as_string(hide_password=False))
+        monkeypatch.setattr(locks, "STALLED_SECONDS", 3)
+        stalled = pool.submit(writer.write, post(2, "$A freezes here"))
+        assert frozen.wait(60)
+        assert other.write(post(3, "$B good")).kept == 1
+        assert not caplog.text
+        assert other.write(post(4, "$A good")).kept == 1
+        thawed.set()
+        with pytest.raises(DatabaseUnavailable):
+            stalled.result()
 
-    assert f"waiting for shard {held}, which is held by 'tickertone " in caplog.text
-    assert f"pid {os.getpid()}" in caplog.text
+    assert re.search(rf"tickertone \S+ pid {os.getpid()}' \(role ", caplog.text)
+    assert other.rows("mentions", tickers=["A"])["post_id"].to_list() == ["4"]
 
 
 def test_a_role_that_may_not_create_tables_gets_one_line(postgres_url, cli, tmp_path):

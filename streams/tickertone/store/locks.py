@@ -1,11 +1,13 @@
 """Postgres's advisory locks: one for each shard of tickers, and one for everything else.
 
 A writer that stalls while it holds one loses it within a minute: the server ends its session, or
-the next writer of the same role does.
+the next writer does, if its role may.
 """
 
 import logging
+import math
 import random
+import time
 
 from psycopg2.errors import LockNotAvailable
 from sqlalchemy import Connection
@@ -25,11 +27,21 @@ SELECT shard FROM unnest(%s) shard
 WHERE pg_try_advisory_xact_lock({FIRST_SHARD_LOCK} + shard) LIMIT 1"""
 WAIT_FOR = """
 SET LOCAL lock_timeout = '3s'; SELECT pg_advisory_xact_lock(%s); SET LOCAL lock_timeout = DEFAULT"""
+MAY_END = """(
+SELECT w.rolsuper OR (pg_has_role(w.oid, h.oid, 'USAGE') AND NOT h.rolsuper)
+FROM pg_roles w, pg_roles h WHERE w.rolname = {waiter} AND h.rolname = {holder})"""
+ANY_WRITER_MAY_END_THIS = f"""
+SELECT bool_and({MAY_END.format(waiter="r.rolname", holder="session_user")})
+FROM pg_roles r WHERE r.rolcanlogin AND has_table_privilege(r.oid, 'buckets', 'INSERT')"""
 # Of another role's session, only the process, the role and the application are visible.
-HOLDER = """
+# One that holds every lock has more to compute between statements, and gets longer.
+HOLDER = f"""
 SELECT a.pid, a.usename, a.application_name,
-       CASE WHEN a.usename = current_user AND a.wait_event_type = 'Client'
-                 AND a.state_change < now() - make_interval(secs => %s)
+       CASE WHEN {MAY_END.format(waiter="current_user", holder="a.usename")}
+                 AND a.wait_event_type = 'Client'
+                 AND a.state_change < now() - make_interval(secs => %s) * (
+                     SELECT CASE count(*) WHEN 1 THEN 1 ELSE 6 END FROM pg_locks
+                     WHERE pid = a.pid AND locktype = 'advisory')
             THEN pg_terminate_backend(a.pid) END
 FROM pg_locks l JOIN pg_stat_activity a USING (pid)
 WHERE l.locktype = 'advisory' AND l.objid = %s AND l.granted AND a.datname = current_database()"""
@@ -55,12 +67,22 @@ def begin_holding(connection: Connection, lock: Lock, start: str) -> int:
             return choices[0] if choices else 0
 
 
+def may_copy(connection: Connection) -> bool:
+    """Whether this session may use COPY while it holds a lock.
+
+    No timeout ends a COPY that a frozen client has half sent, so every role that could be left
+    waiting must be able to end the session. Otherwise rows go by INSERT, which does time out.
+    """
+    allowed, checked_at = connection.info.get("may copy", (False, -math.inf))
+    if time.monotonic() - checked_at > STALLED_SECONDS:
+        allowed = connection.exec_driver_sql(ANY_WRITER_MAY_END_THIS).scalar()
+        connection.info["may copy"] = allowed, time.monotonic()
+    return bool(allowed)
+
+
 def _limits(connection: Connection, lock: Lock) -> str:
     idle = STALLED_SECONDS * (2 if lock.one_of else 6)
     limits = [f"idle_in_transaction_session_timeout = '{idle}s'", "tcp_user_timeout = '30s'"]
-    # No other timeout interrupts a COPY that a frozen client has half sent.
-    if lock.one_of and (connection.dialect.server_version_info or ()) >= (17,):
-        limits.append(f"transaction_timeout = '{6 * STALLED_SECONDS}s'")
     if not lock.flush:
         limits.append("synchronous_commit = off")
     return "; ".join(f"SET LOCAL {limit}" for limit in limits)

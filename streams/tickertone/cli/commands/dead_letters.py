@@ -104,4 +104,5 @@ def drop(settings: Settings, ids: tuple[str, ...], reason: str | None) -> None:
             with db.write() as tx:
                 delete_letters(tx, page.select("id"))
             dropped += page.height
+        db.scrub()
     click.echo(f"Dropped {dropped:,} dead letters.")

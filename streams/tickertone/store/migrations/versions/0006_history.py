@@ -21,7 +21,7 @@ POST = "author_followers, author_posts, source, post_id, original_id, author, ha
 # 0.1.0 named a source for its platform, for a news vendor's publisher, or `posts` for lack of one.
 CHANNEL = """CASE
     WHEN lower(source) IN ('twitter', 'x', 'reddit', 'bluesky', 'stocktwits', 'mastodon',
-        'telegram', 'discord', 'threads', 'facebook', 'youtube', 'social', 'forum')
+        'telegram', 'discord', 'threads', 'facebook', 'youtube', 'social', 'forum', 'generated')
         OR lower(source) LIKE 'twitter%' OR author_followers IS NOT NULL THEN 'social'
     WHEN source = 'posts' AND NOT date_only AND post_id NOT LIKE 'http%' THEN 'social'
     ELSE 'news' END"""
