@@ -17,6 +17,7 @@ class Lock(NamedTuple):
     """What a writing transaction holds. By default it is the lock of all that is not in a shard."""
 
     one_of: Collection[int] = ()
+    all_of: Collection[int] = ()
     everything: bool = False
     flush: bool = True
 
