@@ -7,12 +7,13 @@ mention is measured before it, after it, and for a replay of the same tweets by 
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import click
 
 from benchmarks.corpus import corpus
-from benchmarks.timing import module, timed
+from benchmarks.timing import module
 from tests.store.helpers import select
 from tests.support.databases import Postgres
 
@@ -39,15 +40,16 @@ def measure(name, old, new, posts, checkout):
     replay(posts, old, checkout)
     before = [select(old, query) for query in [MENTIONS, BUCKETS]]
     sizes = [bytes_per_mention(old)]
-    run = timed(module("tickertone", "migrate", "--db", old))
+    started = time.perf_counter()
+    subprocess.run(module("tickertone", "migrate", "--db", old), check=True)
+    seconds = time.perf_counter() - started
     if [select(old, query) for query in [MENTIONS, BUCKETS]] != before:
         raise click.ClickException(f"the upgrade changed the rows in {name}")
     replay(posts, new, Path(__file__).parents[1])
     sizes += map(bytes_per_mention, [old, new])
     click.echo(
-        f"{name}: {before[0][0][0]:,} mentions by two scorers upgraded in {run.seconds:.1f} s "
-        f"({run.cpu:.1f} s of its own CPU, {run.megabytes:.0f} MB). Bytes a mention: "
-        "{} before, {} upgraded, {} replayed anew".format(*sizes)
+        f"{name}: {before[0][0][0]:,} mentions by two scorers upgraded in {seconds:.1f} s. "
+        "Bytes a mention: {} before, {} upgraded, {} replayed anew".format(*sizes)
     )
 
 

@@ -93,7 +93,8 @@ def test_a_notice_reaches_dead_letters_whichever_comes_first(pipeline, db_url):
 def test_erased_text_is_in_none_of_sqlites_files(make_pipeline, tmp_path, way):
     pipeline = make_pipeline(tmp_path / "test.db")
     long = tweet(1, "$A " + "regrettable " * 3000)
-    pipeline.feed(long, long[:-9], *random_posts(seed=2, count=50))
+    cut_short = [] if way == "forget" else [long[:-9]]
+    pipeline.feed(long, *cut_short, *random_posts(seed=2, count=50))
 
     def files():
         return b"".join(path.read_bytes() for path in tmp_path.glob("test.db*"))

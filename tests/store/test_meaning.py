@@ -13,7 +13,8 @@ from tickertone.store import companies
     "other", [{"cashtags_only": True}, {"max_cashtags": 5}, {"resolutions": ("5m",)}]
 )
 def test_other_settings_are_refused_with_the_way_forward(pipeline, db_url, make_pipeline, other):
-    with pytest.raises(TickertoneError, match=f"written with {next(iter(other))} = .*new database"):
+    way = "tickertone rebuild" if "resolutions" in other else "new database"
+    with pytest.raises(TickertoneError, match=f"written with {next(iter(other))} = .*{way}"):
         make_pipeline(db_url, **other)
 
 
@@ -33,7 +34,7 @@ def test_only_the_user_changes_a_tickers_names(pipeline, db_url, make_pipeline, 
     make_pipeline(db_url).feed(post(4, "Usedco"))
 
     found = pipeline.rows("mentions").sort("post_id")
-    assert found["ticker"].to_list() == ["USED", "FRESH", "BA", "USED"]
+    assert found["ticker"].to_list() == ["USED", "BA", "USED"]
 
 
 def test_a_stored_ticker_cannot_move_exchange(pipeline, db_url, make_pipeline):

@@ -144,8 +144,9 @@ def test_a_replay_whose_connection_is_cut_gets_one_line(postgres_url, cli, tmp_p
         CREATE TRIGGER cut BEFORE INSERT ON posts FOR EACH ROW EXECUTE FUNCTION cut()""",
     )
     posts = write_dump(tmp_path / "posts.jsonl", [post(1, "$A good")])
-    (line,) = cli("replay", posts, "--db", postgres_url, code=1).stderr.splitlines()
-    assert line.startswith("Error: database ")
+    said = cli("replay", posts, "--db", postgres_url, code=1).stderr
+    assert said.count("\n") == 1, said
+    assert said.startswith("Error: database ")
 
 
 @pytest.mark.parametrize(

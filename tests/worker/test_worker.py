@@ -121,3 +121,14 @@ def test_a_dead_feed_looks_different_from_a_quiet_market(monkeypatch, caplog):
     vitals.storing()
     assert after(301) == "held"  # The worker is not reading, so it cannot tell.
     assert vitals.problems() == {"database": "a write has taken 301 s"}
+
+
+def test_a_partition_that_is_gone_shows_no_lag():
+    from tickertone.worker.vitals import Vitals
+
+    vitals = Vitals(silence=300)
+    vitals.lagging({0: 5, 1: 7})
+    vitals.lagging({0: 3})
+
+    lags = [vitals.registry.get_sample_value("tickertone_lag", {"partition": p}) for p in "01"]
+    assert lags == [3, None]

@@ -2,13 +2,15 @@
 
 import re
 import sqlite3
+import sys
 import threading
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
+from types import TracebackType
 from typing import Self
 
 import polars as pl
@@ -36,6 +38,8 @@ class Database(AbstractContextManager["Database"]):
         self.engine: Engine = self._backend.make_engine(url, create)
         self.shards = range(self._backend.SHARDS)
         self.is_postgres = backend == "postgres"
+        if self.is_postgres:
+            _silence_driver(self.engine.dialect.loaded_dbapi.Error)
         self.name = str(url.set(query={})) if self.is_postgres else str(url.database)
         """Safe to show: it holds no password."""
 
@@ -128,6 +132,19 @@ class Database(AbstractContextManager["Database"]):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+@cache
+def _silence_driver(driver_error: type[Exception]) -> None:
+    """When a connection ends during COPY, psycopg2 hands a second error straight to the
+    interpreter's hook. That would print a traceback, and a post with it."""
+    previous = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not (kind is SystemError and isinstance(error.__cause__, driver_error)):
+            previous(kind, error, trace)
+
+    sys.excepthook = hook
 
 
 def _url(location: str) -> URL:

@@ -33,6 +33,7 @@ class Vitals:
         self.registry = CollectorRegistry()
         self._silence = silence
         self._problems: dict[str, str] = {}
+        self._lagging: Mapping[int, int] = {}
         self._storing_since = math.inf
         now = time.time()
         self._times = {"last_record": now, "last_mention": now, "newest_post": math.nan}
@@ -83,6 +84,9 @@ class Vitals:
         self._lost.set(records)
 
     def lagging(self, lag: Mapping[int, int]) -> None:
+        for partition in self._lagging.keys() - lag.keys():  # A recreated topic may have fewer.
+            self._lag.remove(partition)
+        self._lagging = lag
         for partition, offsets in lag.items():
             self._lag.labels(partition).set(offsets)
 
