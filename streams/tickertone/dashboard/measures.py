@@ -46,4 +46,4 @@ def date_only_posts(
         until = ceil_to(until, ONE_DAY)
     day = pl.col("bucket").dt.truncate(DAY)
     whole = (day >= since) & (day + ONE_DAY <= until)
-    return int(daily.filter(whole)["posts"].sum() - shorter.filter(whole)["posts"].sum())
+    return int(daily.filter(whole)["posts"].sum()) - int(shorter.filter(whole)["posts"].sum())

@@ -16,7 +16,7 @@ from tickertone.dashboard.about import about, outages, tickers
 from tickertone.dashboard.overview import ORDERS, decayed_rows, overview
 from tickertone.dashboard.page import render_page
 from tickertone.dashboard.posts import posts_of_buckets
-from tickertone.dashboard.source import Answer, Query, Source
+from tickertone.dashboard.source import Answer, Channel, Query, Source
 from tickertone.dashboard.ticker import decayed, lead_lag, prices, series, ticker
 from tickertone.errors import TickertoneError
 from tickertone.pipeline.buckets import DAY
@@ -45,7 +45,7 @@ def write_report(settings: Settings, path: Path, top: int) -> list[str]:
         if not (facts["scorers"] and directory["tickers"]):
             wanted = " for those tickers" if settings.tickers else ": replay some posts first"
             raise TickertoneError(f"{db.name} holds no sentiment{wanted}")
-        channels = ["", *facts["channels"]] if len(facts["channels"]) > 1 else [""]
+        channels: list[Channel] = ["", *facts["channels"]] if len(facts["channels"]) > 1 else [""]
         selections = [
             Query("", *each) for each in product(facts["scorers"], facts["resolutions"], channels)
         ]

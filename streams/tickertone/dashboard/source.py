@@ -36,6 +36,7 @@ NO_NUL = r"^[^\x00]*$"
 
 Answer = dict[str, Any]
 Name = Annotated[str, Meta(max_length=200, pattern=NO_NUL)]
+Channel = Literal["", "social", "news"]
 Order = Literal["z", "volume", "posts", "total", "change"]
 
 
@@ -45,11 +46,12 @@ class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ticker: Name = ""
     scorer: Name = ""
     resolution: Name = DAY
-    channel: Literal["", "social", "news"] = ""
+    channel: Channel = ""
     bucket: datetime = FIRST_MOMENT
     since: datetime = FIRST_MOMENT
     until: datetime = LAST_MOMENT
-    sort: Order = "z"
+    sort: Channel = Literal["", "social", "news"]
+Order = "z"
     rows: Annotated[int, Meta(ge=1, le=1000)] = 40
     tickers: Annotated[str, Meta(max_length=4000, pattern=NO_NUL)] = ""
     """Several tickers, separated by commas."""

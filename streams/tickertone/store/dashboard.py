@@ -27,13 +27,14 @@ COMPANY_COUNT = "SELECT count(*) FROM companies"
 
 # The last day with posts that starts before a time. An empty scorer means any.
 LAST_DAY = """
-SELECT bucket FROM sentiment s
+SELECT bucket FROM sentiment
 WHERE resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')
-  AND (:channel = ''
-       OR (SELECT posts FROM sentiment_by_channel c
-           WHERE c.channel = :channel AND c.ticker = s.ticker AND c.scorer = s.scorer
-             AND c.resolution = '1d' AND c.bucket = s.bucket) > 0)
 ORDER BY bucket DESC LIMIT 1"""
+
+# The same in one channel. It reads every earlier day, and is asked only for an empty overview.
+LAST_DAY_OF_CHANNEL = """
+SELECT max(bucket) FROM sentiment_by_channel
+WHERE channel = :channel AND resolution = '1d' AND bucket < :until AND :scorer IN (scorer, '')"""
 
 # Every ticker's buckets that start within a period.
 ALL_BUCKETS = """
@@ -100,7 +101,8 @@ def company_count(tx: Transaction) -> int:
 def last_day(
     tx: Transaction, until: datetime, scorer: str = "", channel: str = ""
 ) -> datetime | None:
-    found = tx.query(LAST_DAY, {"bucket": TIME}, until=until, scorer=scorer, channel=channel)
+    sql, narrowed = (LAST_DAY_OF_CHANNEL, {"channel": channel}) if channel else (LAST_DAY, {})
+    found = tx.query(sql, {"bucket": TIME}, until=until, scorer=scorer, **narrowed)
     return next(iter(found["bucket"]), None)
 
 
@@ -141,7 +143,7 @@ def count_authors(
     tx: Transaction, buckets: pl.DataFrame, step: timedelta, scorer: str, channel: str
 ) -> pl.DataFrame:
     """Count the `authors` of each `ticker` and `bucket` that has mentions."""
-    columns = {"ticker": pl.String, "bucket": TIME, "authors": pl.Int64}
+    columns: Columns = {"ticker": pl.String, "bucket": TIME, "authors": pl.Int64}
     wanted = bucket_parameters(buckets, step)
     return tx.query(AUTHORS, columns, **wanted, scorer=scorer, channel=channel)
 
@@ -157,7 +159,7 @@ def bucket_parameters(buckets: pl.DataFrame, step: timedelta) -> dict[str, objec
 
 def mention_scores(tx: Transaction, days: pl.DataFrame, scorer: str, channel: str) -> pl.DataFrame:
     """Read the scores of each `ticker` and `day`."""
-    columns = {"ticker": pl.String, "posted_at": TIME, "score": pl.Float64}
+    columns: Columns = {"ticker": pl.String, "posted_at": TIME, "score": pl.Float64}
     return tx.query(SCORES, columns, days=days, scorer=scorer, channel=channel)
 
 

@@ -93,7 +93,10 @@ def newest_buckets(
 
 
 def daily_prices(tx: Transaction, ticker: str, first_day: date, until: datetime) -> pl.DataFrame:
-    columns = {"at": TIME, **dict.fromkeys(["adj_close", "close", "day_return"], pl.Float64)}
+    columns: Columns = {
+        "at": TIME,
+        **dict.fromkeys(["adj_close", "close", "day_return"], pl.Float64),
+    }
     return tx.query(PRICES, columns, ticker=ticker, first_day=first_day, until=until)
 
 

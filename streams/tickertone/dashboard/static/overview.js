@@ -11,6 +11,10 @@ function rowLink({ ticker, bucket }, { scorer, resolution }) {
   return link({ ...NO_RANGE, rows: null, ticker, resolution, at: writeTime(bucket) });
 }
 
+// A bucket's time, with its date if that is not the day on which the period ends.
+const timeIn = (until, bucket) =>
+  (isoDay(bucket) === isoDay(until - 1) ? "" : `${dayMonth(bucket)} `) + clockTime(bucket);
+
 // Bars from a baseline. `heights` are fractions of the room above it.
 function Sparkline({ page: { slots, gaps }, row, heights, baseline, kinds }) {
   const band = (kind) => (slot) =>
@@ -39,7 +43,7 @@ function Row({ row, net, page, series }) {
       <th scope="row">
         ${href ? html`<a href=${href}>${row.ticker}</a>` : row.ticker}<small>${row.name}</small>
       </th>
-      <td class="intraday muted" title=${fullTime(row.bucket)}>${clockTime(row.bucket)}</td>
+      <td class="intraday muted">${timeIn(page.until, row.bucket)}</td>
       <td><${Z} value=${row.z} /></td>
       <td class="history">
         <${Sparkline} page=${page} row=${row} baseline=${14}
@@ -61,19 +65,21 @@ function Row({ row, net, page, series }) {
 }
 
 // Decayed scores are slower to work out, so each screenful of rows asks for its own.
-function Rows({ rows, page, series, until }) {
+function Rows({ rows, page, series }) {
   const tickers = rows.map((row) => row.ticker).sort().join();
-  const { data } = useView("decayed_rows", { ...series, tickers, until }, { every: 15 });
+  const query = { ...series, tickers, until: page.until };
+  const { data } = useView("decayed_rows", query, { every: 15 });
   return rows.map((row) => html`
     <${Row} key=${row.ticker} net=${data?.[row.ticker]} ...${{ row, page, series }} />`);
 }
 
-function Leaders({ leaders, series, step }) {
+function Leaders({ data: { leaders, until }, series, step }) {
   const leader = (label, row, value, ofBucket = true) => {
     if (!row) {
       return html`<div class="card tile"><h2>${label}</h2><b class="flat">${MISSING}</b></div>`;
     }
-    const facts = ofBucket ? [step < DAY && clockTime(row.bucket), plural(row.posts, "post")] : [];
+    const when = step < DAY && timeIn(until, row.bucket);
+    const facts = ofBucket ? [when, plural(row.posts, "post")] : [];
     return html`
       <a class="card tile" href=${rowLink(row, series)}>
         <h2>${label}</h2><b>${row.ticker}</b> <b>${value(row)}</b>
@@ -94,7 +100,8 @@ function Tickers({ data, outages, about, series, step, order }) {
   const { rows, slots, since, until, tickers, posts } = data;
   const starts = Array.from({ length: slots }, (_, slot) => until - (slots - slot) * step);
   const lost = (start) => outages.some((each) => each.since <= start && start + step <= each.until);
-  const page = { slots, gaps: starts.flatMap((start, slot) => (lost(start) ? [slot] : [])) };
+  const gaps = starts.flatMap((start, slot) => (lost(start) ? [slot] : []));
+  const page = { slots, until, gaps };
   const span = `${slots} × ${series.resolution}`;
   const heading = (label, classes, title, sort) => html`
     <th class=${classes} title=${title} aria-sort=${sort === order ? "descending" : null}>
@@ -123,7 +130,7 @@ function Tickers({ data, outages, about, series, step, order }) {
         </tr></thead>
         <tbody>
           ${Object.values(Object.groupBy(rows, (_, at) => Math.floor(at / SCREEN_ROWS))).map(
-            (rows) => html`<${Rows} ...${{ rows, page, series, until }} />`,
+            (rows) => html`<${Rows} ...${{ rows, page, series }} />`,
           )}
         </tbody>
       </table>
@@ -186,7 +193,7 @@ function Overview({ about, address, selection }) {
         <${DateOnly} posts=${data.date_only} />
         ${data.rows.length
           ? html`
-            <${Leaders} leaders=${data.leaders} series=${series} step=${step} />
+            <${Leaders} data=${data} series=${series} step=${step} />
             <${Tickers} ...${{ data, outages, about, series, step }} order=${sort} />`
           : html`<${NoPosts} data=${data} series=${series} />`}`
       : html`<${Waiting} error=${error} />`}
