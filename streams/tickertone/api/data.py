@@ -67,8 +67,8 @@ def score(
     scores = pl.concat(parts or [empty], how="diagonal_relaxed")
     if frame is None:
         return _frame(fields).with_columns(scores.drop("_position"))
-    positions = pl.int_range(frame.height, eager=True).to_frame("_position")
-    scores = positions.join(scores.unique("_position"), "_position", "left", maintain_order="left")
+    every_row = pl.int_range(frame.height, eager=True).to_frame("_position")
+    scores = every_row.join(scores.unique("_position"), "_position", "left", maintain_order="left")
     return frame.with_columns(scores.drop("_position"))
 
 
@@ -80,8 +80,11 @@ def replay(
     The options are the flags of `tickertone replay`. If any input is refused, the rest is stored
     and the refusals are then raised.
     """
+    from tickertone.alerts import alert_jobs
+    from tickertone.feeds.files import erase_spooled
     from tickertone.ingest import Ingest
-    from tickertone.ingest.rescore import catch_up
+    from tickertone.ingest.rescore import catch_up, unscored
+    from tickertone.ingest.upkeep import run_to_the_end
     from tickertone.replay import replay as replay_inputs
 
     settings = as_settings(db, (*PIPELINE, *READING), **options)
@@ -89,6 +92,10 @@ def replay(
     with Ingest(settings) as ingest:
         run = replay_inputs(inputs, ingest, jobs)
         catch_up(ingest)
+        erase_spooled(ingest)
+        run_to_the_end(alert_jobs(ingest))
+        for name, count in unscored(ingest).items():
+            warnings.warn(f"{name} left {count:,} mentions unscored", stacklevel=2)
     if run.problems:
         raise TickertoneError("\n".join(f"{each.origin}: {each.message}" for each in run.problems))
     if run.set_aside:

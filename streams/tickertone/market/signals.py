@@ -17,18 +17,17 @@ from tickertone.pipeline.zscores import BASELINE_DAYS
 from tickertone.store import signals as store
 from tickertone.store.authors import Authors
 from tickertone.store.catalog import pruned_before, recorded_settings
+from tickertone.store.transaction import Columns
 
 SERIES = ["ticker", "scorer"]
-COLUMNS = pl.Schema(
-    {
-        **store.NAMES,
-        "day": pl.Date,
-        "known_at": TIME,
-        **dict.fromkeys(["posts", "authors"], pl.Int64),
-        **dict.fromkeys(["mean", "z", "volume_z", "net", "buzz"], pl.Float64),
-        "covered": pl.Boolean,
-    }
-)
+COLUMNS: Columns = {
+    **store.NAMES,
+    "day": pl.Date,
+    "known_at": TIME,
+    **dict.fromkeys(["posts", "authors"], pl.Int64),
+    **dict.fromkeys(["mean", "z", "volume_z", "net", "buzz"], pl.Float64),
+    "covered": pl.Boolean,
+}
 MENTIONS_AT_ONCE = 200_000
 THREADS = min(4, os.process_cpu_count() or 1)
 ARCHIVE_AGE = timedelta(days=30)
@@ -41,10 +40,10 @@ def read_signals(history: History, recipe: Recipe) -> pl.DataFrame:
     with history.db.read() as tx:
         settings = recorded_settings(tx)
         activity = store.read_activity(tx, recipe.channel, recipe.as_of)
-    newest = activity["hour"].last()
-    is_archive = isinstance(newest, datetime) and now - newest > ARCHIVE_AGE
+    newest: datetime = activity["hour"][-1] if activity.height else now
+    is_archive = now - newest > ARCHIVE_AGE
     pruned = datetime.combine(pruned_before(settings), time(), UTC)
-    parts = [COLUMNS.to_frame()]
+    parts = [pl.DataFrame(schema=COLUMNS)]
     for (exchange,), series in history.series.group_by("exchange"):
         days = cutoff_times(recipe.at, exchange, now)
         days = days.filter(pl.col("day") < (history.until or date.max))
@@ -57,7 +56,7 @@ def read_signals(history: History, recipe: Recipe) -> pl.DataFrame:
         last = days.height
         if is_archive and not history.until and recipe.at.anchor != "now":
             last = cutoffs.search_sorted(newest, side="right")
-        rows = COLUMNS.to_frame()
+        rows = pl.DataFrame(schema=COLUMNS)
         if first < days.height:
             baseline_days = settings.get("baseline_days", BASELINE_DAYS)
             rows = _compute(own, recipe, days, first, last, baseline_days)
@@ -125,7 +124,7 @@ def _with_coverage(
         rows.with_columns(pl.col("posts", "authors", "net", "buzz").fill_null(0))
         # A post from the hour of the cut-off is known before that hour's activity is.
         .with_columns(covered=(pl.col("active") | (pl.col("posts") > 0)) & ~pl.col("interrupted"))
-        .select(COLUMNS.names())
+        .select(*COLUMNS)
     )
 
 

@@ -144,7 +144,8 @@ def _priors(rows: pl.DataFrame) -> Floats:
     for scorer, resolution in runs["value"].struct.unnest().iter_rows():
         mean, sd, rho, intraday_rho = prior(scorer)
         priors.append((mean, sd, rho if resolution in WHOLE_DAYS else intraday_rho))
-    return np.repeat(np.reshape(priors, (-1, 3)).T, runs["len"].to_numpy(), axis=1)
+    by_run: Floats = np.reshape(priors, (-1, 3)).T
+    return by_run.repeat(runs["len"].to_numpy(), axis=1)
 
 
 def _integers(column: pl.Series) -> Integers:
