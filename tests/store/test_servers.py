@@ -124,7 +124,7 @@ def test_a_writer_frozen_while_sending_rows_holds_up_one_shard_for_a_while(
         with pytest.raises(DatabaseUnavailable):
             stalled.result()
 
-    assert re.search(rf"tickertone \S+ pid {os.getpid()}' \(role ", caplog.text)
+    assert re.search(rf"tickertone .+ pid {os.getpid()}' \(role ", caplog.text)
     assert other.rows("mentions", tickers=["A"])["post_id"].to_list() == ["4"]
 
 

@@ -1,5 +1,6 @@
 """Stock Faust loses records, or hangs, in each of these."""
 
+import asyncio
 import signal
 import threading
 from contextlib import closing
@@ -114,3 +115,22 @@ def test_a_kafka_outage_is_reported_and_ends_unaided(start_worker, db):
         publish(topic, post(2))
         staying.until(lambda: stored_ids(db) == [2])
         staying.ready()
+
+
+def test_a_request_on_a_socket_that_was_just_reset_can_be_retried(kafka_address):
+    import uvloop
+    from aiokafka.conn import create_conn
+    from aiokafka.errors import KafkaConnectionError
+    from aiokafka.protocol.metadata import MetadataRequest
+
+    import tickertone.worker.faust_app  # noqa: F401
+
+    async def send_after_reset():
+        host, port = kafka_address.split(":")
+        connection = await create_conn(host, int(port))
+        connection._writer.transport.abort()
+        await asyncio.sleep(0)
+        connection.send(MetadataRequest([]))
+
+    with pytest.raises(KafkaConnectionError):
+        uvloop.run(send_after_reset())

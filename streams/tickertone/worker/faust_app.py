@@ -35,6 +35,18 @@ CHECK_EVERY = 2  # Seconds after which an idle worker checks that the database s
 # Hand over the compiled record as it is, and let a socket run ahead of its reader.
 PartitionRecords._consumer_record = lambda self, tp, record: record
 aiokafka.conn.READER_LIMIT = 2**24
+_send = aiokafka.conn.AIOKafkaConnection.send
+
+
+def _send_unless_closed(connection: Any, *arguments: Any, **options: Any) -> Any:
+    """Writing to a socket that a broker has just reset raises RuntimeError under uvloop, which
+    aiokafka takes as fatal. Closed first, the connection fails in the way that it retries."""
+    if connection._writer is not None and connection._writer.is_closing():
+        connection.close(reason=aiokafka.conn.CloseReason.CONNECTION_BROKEN)
+    return _send(connection, *arguments, **options)
+
+
+aiokafka.conn.AIOKafkaConnection.send = _send_unless_closed
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
