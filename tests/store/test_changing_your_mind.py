@@ -1,7 +1,7 @@
 """`rebuild`, `forget` and `rescore` each end with the rows that a clean replay would give."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -63,9 +63,12 @@ def test_a_forgotten_author_or_source_stays_out_until_unblocked(
     pipeline, db_url, cli, replayed, kind, typed, name
 ):
     pipeline.feed(*DISTINCT)
+    before = datetime.now(UTC)
     cli("forget", f"--{kind}", typed, "--db", db_url, "--yes")
     clean = replayed([each for each in DISTINCT if each[kind] != name])
     assert_same(pipeline, clean)
+    for relation in "sentiment", "mentions":
+        assert pipeline.rows(relation, as_of=before).rows() == clean.rows(relation).rows()
     assert not select(db_url, f"SELECT 1 FROM posts WHERE {kind} = '{name}'")
 
     summary = pipeline.feed(*DISTINCT)

@@ -1,5 +1,8 @@
 """Delete notices and pruning take text away and leave the numbers."""
 
+import os
+import subprocess
+import sys
 from datetime import date
 from itertools import permutations
 
@@ -139,3 +142,18 @@ def test_pruning_deletes_old_dead_letters_only(pipeline, db_url, cli):
 
     assert select(db_url, "SELECT origin FROM dead_letters") == [("1",)]
     assert select(db_url, "SELECT post_id FROM dead_letter_posts") == [("2",)]
+
+
+def test_prune_asks_first_on_a_terminal(make_pipeline, tmp_path):
+    pipeline = make_pipeline(tmp_path / "test.db")
+    pipeline.feed(ORIGINAL)
+    command = ["prune", "--before", "2024-04-01", "--db", tmp_path / "test.db"]
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"n\n")
+
+    done = subprocess.run(
+        [sys.executable, "-m", "tickertone", *command], stdin=terminal, capture_output=True
+    )
+
+    assert (done.returncode, b"Delete every post" in done.stderr) == (1, True)
+    assert pipeline.rows("mentions").height == 1

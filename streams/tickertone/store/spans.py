@@ -21,7 +21,8 @@ FROM :tickers k CROSS JOIN series s WHERE s.ticker = k.ticker"""
 
 def outdated_spans(tx: Transaction, tickers: pl.DataFrame) -> pl.DataFrame:
     """The series of each `ticker` whose span must change, with the span that it should have."""
-    ends = {"first_price": pl.Date, "last_price": pl.Date, "first_post": TIME, "last_post": TIME}
+    day = pl.Date()
+    ends = {"first_price": day, "last_price": day, "first_post": TIME, "last_post": TIME}
     first = pl.min_horizontal("first_price", pl.col("first_post").dt.date())
     last = pl.max_horizontal("last_price", pl.col("last_post").dt.date())
     return (

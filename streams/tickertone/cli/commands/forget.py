@@ -61,6 +61,8 @@ def forget(settings: Settings, unblock: bool, yes: bool, **chosen: tuple[str, ..
                     count = store.forget_posts(db, kind, names)
                     done = f"Forgot {count:,} mentions, and blocked {listed}."
                 case _:
-                    column = "scorer" if kind == "scorer" else "ticker"
-                    done = f"Forgot {store.forget_series(db, column, names):,} mentions."
+                    count = store.forget_series(
+                        db, "scorer" if kind == "scorer" else "ticker", names
+                    )
+                    done = f"Forgot {count:,} mentions."
     click.echo(done)

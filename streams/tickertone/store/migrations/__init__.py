@@ -80,6 +80,6 @@ def schema_sql(dialect: str) -> list[str]:
     statements = [str(CreateSequence(POST_IDS))] if target.supports_sequences else []
     for table in metadata.tables.values():
         indexes = sorted(table.indexes, key=lambda index: str(index.name))
-        for ddl in [CreateTable(table), *map(CreateIndex, indexes)]:
-            statements.append(str(ddl.compile(dialect=target)).strip())
+        statements.append(str(CreateTable(table).compile(dialect=target)).strip())
+        statements += [str(CreateIndex(index).compile(dialect=target)) for index in indexes]
     return statements + [f"CREATE VIEW {name} AS{query}" for name, query in views(dialect).items()]

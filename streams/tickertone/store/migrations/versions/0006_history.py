@@ -120,7 +120,7 @@ def upgrade() -> None:
     _index_dead_letters()
 
 
-def _run(sql: str, **parameters: object) -> sa.CursorResult[tuple[str, str]]:
+def _run(sql: str, **parameters: object) -> sa.CursorResult[str, str]:
     return op.get_bind().execute(sa.text(sql), parameters)
 
 
