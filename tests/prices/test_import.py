@@ -42,6 +42,20 @@ Date,,,,,
 2024-03-04,1200.5,1250,1190,1234.5,1230.25,2500000,0.0000,1.0""",
         BOTH,
     ),
+    "alpha vantage as JSON": (
+        """{"Meta Data": {"2. Symbol": "ACME"}, "Time Series (Daily)": {"2024-03-04": {
+"1. open": "1200.5", "2. high": "1250", "3. low": "1190", "4. close": "1234.5",
+"5. adjusted close": "1230.25", "6. volume": "2500000"}}}""",
+        BOTH[:1],
+    ),
+    "rows listed beside their symbol": (
+        """{"symbol": "ACME", "historical": [{"date": "2024-03-04", "close": 1234.5}]}""",
+        [("2024-03-04", None, None, None, 1234.5, 1234.5, None)],
+    ),
+    "bloomberg": (
+        "Dates,Ticker,PX_LAST,PX_VOLUME\n2024-03-04,ACME US Equity,1234.5,2500000",
+        [("2024-03-04", None, None, None, 1234.5, 1234.5, 2_500_000)],
+    ),
     "nasdaq.com": (
         """Date, Close/Last, Volume, Open, High, Low
 03/05/2024, $1185.75, 1750000, $1235, $1240, $1180

@@ -225,3 +225,15 @@ def test_damage_in_the_second_of_two_joined_streams_is_reported(saved, compress)
     second[len(second) // 2] ^= 0xFF
     posts, _, problems = read(saved(compress(lines(2)) + second))
     assert ids(posts)[:2] == [0, 1] and len(problems) == 1
+
+
+def test_gzip_members_that_start_at_the_end_of_a_block(saved, monkeypatch):
+    member = gzip.compress(lines(3))
+    monkeypatch.setattr(streams, "BLOCK_BYTES", len(member) + 1)
+    assert ids(read_whole(saved(member * 2))) == [0, 1, 2] * 2
+
+
+def test_a_tar_header_too_large_to_hold_is_refused(saved):
+    header = tarfile.TarInfo("names")
+    header.type, header.size = tarfile.GNUTYPE_LONGNAME, 2**32
+    assert "oversized header" in read(saved(gzip.compress(header.tobuf() + bytes(2**23))))[2][0]

@@ -256,6 +256,7 @@ def test_exported_mentions_read_back_as_they_were(cli, form):
     posts = [
         {"id": "1", "created_at": "2024-03-14", "text": "@ann $BA is great", "source": "My Desk"},
         {"id": "2", "created_at": str(WHEN), "text": "-5% for $T &amp; co", "author": "+ben"},
+        {"id": "3", "created_at": str(WHEN), "text": "$GE &amp;amp; &lt;b&gt;co&lt;/b&gt;"},
     ]
     cli("replay", "-", "--timezone", "America/New_York", stdin="\n".join(map(json.dumps, posts)))
     cli("export", "mentions", "-o", f"out.{form}")
@@ -267,7 +268,7 @@ def test_exported_mentions_read_back_as_they_were(cli, form):
         pl.read_ndjson(cli("export", "mentions", "--format", "jsonl", *db).stdout.encode())
         for db in ([], ["--db", "again.db"])
     )
-    assert len(first) == 2
+    assert len(first) == 3
     assert again.select(pl.selectors.by_name(names, require_all=False)).equals(
         first.select(pl.selectors.by_name(names, require_all=False))
     )

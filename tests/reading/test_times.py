@@ -206,3 +206,24 @@ def test_a_date_keeps_its_own_zone_when_it_is_published(zone):
     sent = portable([line(record)], ReadingSettings(**given))
 
     assert decoded(*sent).posts.equals(decoded(record, **given).posts)
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        *((name, UNIX) for name in ("epoch_seconds", "unix_ts", "utc", "created_at_epoch")),
+        ("epoch_ms", UNIX * 1000),
+        *(("gmt_offset", cell) for cell in ("-4", "-4.0", "-400", "-240", "-14400")),
+        *(("time_zone", cell) for cell in ("US/Eastern", "Eastern Daylight Time")),
+        ("offset", "-04:00"),
+        ("zone", NEW_YORK),
+    ],
+)
+def test_a_column_beside_a_local_time_fixes_its_moment(saved, name, cell):
+    posts = read_whole(saved(f"text,date,{name}\na,2024-03-14 10:30:00,{cell}\n"))
+    assert posts["posted_at"].to_list() == [WHEN]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("offset", 5), ("zone", "B"), ("posts", UNIX - 9999)])
+def test_a_column_that_only_resembles_a_zone_or_time_is_ignored(name, cell):
+    assert only_post({"text": "a", "date": "2024-03-14 14:30", name: cell})["posted_at"] == WHEN

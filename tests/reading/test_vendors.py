@@ -155,3 +155,20 @@ def test_a_field_flag_reaches_into_a_list(saved, flag):
 def test_a_field_flag_that_matches_nothing_refuses_the_file(saved, flag):
     posts, _, problems = read(saved(line(STORIES[0] | {"tags": [{"code": "A"}]})), **flag)
     assert posts.is_empty() and problems == ["no post has a field 'tags.cod'"]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"headline_text": "a"}, {"news_text": "a"}, {"text": "a", "publisher": "Wire"}]
+)
+def test_a_headline_or_a_publisher_marks_news(fields):
+    post = only_post(fields | {"date": ISO})
+    assert (post["source"], post["channel"]) == ("news", "news")
+
+
+def test_only_an_entity_with_a_symbol_is_a_ticker():
+    entities = [{"name": "Paris"}, {"name": "Acme Corp", "symbol": "ACME"}]
+    assert only_post({"title": "a", "date": ISO, "entities": entities})["tickers"] == "ACME"
+
+
+def test_a_list_of_languages_is_read():
+    assert not only_post({"text": "a", "date": ISO, "langs": ["de"]})["english"]

@@ -161,3 +161,9 @@ def test_a_real_directory_leaves_everyday_text_alone(name):
     assert len(added) > 500
     everyday = "Mind the Gap! Good News: Post your Best pool pics, right on Target, five below zero"
     assert tickers(everyday, watchlist) == ""
+
+
+def test_names_are_spelt_as_in_posts(tmp_path):
+    path = tmp_path / "list.csv"
+    path.write_text("Symbol,Name\nZORB,<b>Cafe\u0301 &amp; Co</b>\0\n", encoding="utf-8")
+    assert read_directory(str(path)) == [Listing("ZORB", "Caf\xe9 & Co")]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.tickers.matching import BUNDLED, posts, tickers
 from tickertone.calendars.exchanges import BY_SUFFIX
+from tickertone.reading.formats.own import split_tickers
 from tickertone.tickers import Watchlist, bundled_companies, canonical
 from tickertone.tickers.cashtags import FIELD_SYMBOL
 
@@ -112,3 +113,11 @@ def test_a_post_with_20000_cashtags_takes_little_memory(gap):
     tracemalloc.stop()
     assert matches.cashtags.item() == 20_000
     assert peak < 50e6
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [("BA LN Equity", "BA.L"), ("7203 JP EQUITY; KO US", "7203.T KO"), ("GME BB", "BB GME")],
+)
+def test_bloomberg_symbols_in_a_ticker_field(cell, expected):
+    assert tickers("No symbols here", tickers=split_tickers(cell)) == expected

@@ -39,6 +39,13 @@ class MarketChart(msgspec.Struct):
     total_volumes: list[tuple[int, float | None]] = []
 
 
+class DailySeries(msgspec.Struct):
+    """A reply of Alpha Vantage's API: each day's prices, under names such as `4. close`."""
+
+    about: dict[str, str] = msgspec.field(name="Meta Data")
+    days: dict[str, dict[str, str]] = msgspec.field(name="Time Series (Daily)")
+
+
 def import_files(
     ledger: Ledger, inputs: Sequence[Input], ticker: str | None, settings: ReadingSettings
 ) -> Iterator[Outcome]:
@@ -68,7 +75,7 @@ def _read(chunks: list[Chunk], date_order: str | None) -> tuple[list[Bars], Faul
         data = b"".join(line for chunk in chunks for line in chunk.lines)
         if re.match(rb'\s*\{\s*"chart"', data):
             return read_chart(data), {}
-        if table := _coin_reply(data):
+        if table := _coin_reply(data) or _alpha_vantage_reply(data):
             return read_price_table(table, list(range(1, len(table) + 1)), date_order)
     table, numbers = whole_table(chunks, COLUMNS)
     if table.faults and len(table.faults) == len(numbers) and table.raw is None:
@@ -93,6 +100,19 @@ def _coin_reply(data: bytes) -> Table | None:
     rows = [[None if cell is None else str(cell) for cell in row] for row in reply]
     schema = dict.fromkeys(unique_names(header), pl.String)
     return Table(header, pl.DataFrame(rows, schema, orient="row"))
+
+
+def _alpha_vantage_reply(data: bytes) -> Table | None:
+    try:
+        reply = msgspec.json.decode(data, type=DailySeries)
+    except ValueError, RecursionError:
+        return None
+    cells = pl.DataFrame(
+        {"date": day, "symbol": reply.about.get("2. Symbol", "")}
+        | {name.partition(" ")[2]: cell for name, cell in prices.items()}
+        for day, prices in reply.days.items()
+    )
+    return Table(tuple(cells.columns), cells)
 
 
 def _with_symbols(

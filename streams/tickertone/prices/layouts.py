@@ -9,15 +9,18 @@ from tickertone.reading.formats.layout import simple
 NAMES = {
     "day": [
         *("date", "tradedate", "tradingdate", "opentime", "timeopen", "timestamp", "datetime"),
-        *("snappedat", "day", "time", "unix"),
+        *("snappedat", "day", "time", "unix", "dates"),
     ],
     "symbol": ["ticker", "symbol"],
     "open": ["open", "openprice"],
     "high": ["high", "highprice"],
     "low": ["low", "lowprice"],
-    "close": ["close", "closelast", "closeprice", "closingprice", "price", "last", "lastprice"],
+    "close": [
+        *("close", "closelast", "closeprice", "closingprice", "price", "last", "lastprice"),
+        "pxlast",
+    ],
     "adj_close": ["adjclose", "adjustedclose", "closeadj", "adjusted"],
-    "volume": ["volume", "vol", "totalvolume", "volumefrom"],
+    "volume": ["volume", "vol", "totalvolume", "volumefrom", "pxvolume"],
     "split": ["stocksplits", "splitcoefficient", "splitfactor"],
 }
 MONTH_FIRST = {"closelast", "vol"}  # Headings peculiar to Nasdaq.com and Investing.com.
@@ -54,7 +57,7 @@ def find_layout(header: tuple[str, ...], top: list[list[str]]) -> Layout:
     day, symbol = found.pop("day", 0 if names[:1] == [""] else None), found.pop("symbol", None)
     columns = ", ".join(header if any(header) or not top else top[0])[:150]
     if day is None:
-        kind = "a directory of symbols, with no prices" if symbol is not None else "no date column"
+        kind = "no date column" + (", as in a directory of symbols" if symbol is not None else "")
         raise ValueError(f"{kind}; it begins: {columns}" if columns else "the file is empty")
     if _has_close(found):
         clock = names.index("time") if "time" in names and names[day] != "time" else None

@@ -13,7 +13,6 @@ from tickertone.reading.formats.layout import simple
 from tickertone.reading.tables import Table
 from tickertone.reading.times import AMBIGUOUS, date_order_of, parse_time
 
-UNIX_TIME = re.compile(r"(\d{9,10})(\d{3}|\d{6}|\d{9})?(\.0+)?")
 SUMMARY = re.compile(r"(?i)(grand )?total|sum|average|mean")
 Faults = dict[int, str]  # By row number.
 
@@ -85,10 +84,7 @@ def _day_or_instant(
     written: str, order: str | None, snapshot: bool
 ) -> tuple[date | None, datetime | None, str]:
     """Midnight stands for its date in any zone. Another zoned time needs the exchange's zone."""
-    if unix := UNIX_TIME.fullmatch(written):
-        moment, date_only = datetime.fromtimestamp(int(unix[1]), UTC), False
-    else:
-        moment, date_only = parse_time(written, order)
+    moment, date_only = parse_time(written, order)
     clock = time() if date_only else moment.time()
     if not moment.tzinfo or clock == time():
         return moment.date() - timedelta(snapshot and clock == time()), None, str(clock)

@@ -12,14 +12,16 @@ from collections.abc import Callable, Iterator
 from compression import zstd
 from dataclasses import replace
 from functools import partial
-from typing import IO, Any, Self
+from itertools import chain
+from typing import Any
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.streams import BLOCK_BYTES, HEAD_BYTES, Part, blocks_of
+from tickertone.reading.streams import Part, blocks_of
 
 MAX_LAYERS = 6
+MAX_HEADER_BYTES = 2**22
 LONG_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # As Pushshift's dumps need.
-OPENERS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+OPENERS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
     (b"\xfd7zXZ\0",): lzma.open,
@@ -46,7 +48,7 @@ def describe(error: Exception) -> str:
     return (isinstance(error, OSError) and error.strerror) or str(error)
 
 
-def opener(part: Part) -> Callable[[IO[bytes]], Any] | None:
+def opener(part: Part) -> Callable[[Any], Any] | None:
     """Return what undoes a part's compression, if it has any."""
     head = part.head()
     return next((each for magic, each in OPENERS.items() if head.startswith(magic)), None)
@@ -56,11 +58,17 @@ def decompressed(part: Part) -> Part:
     for _ in range(MAX_LAYERS):
         if (open_compressed := opener(part)) is None:
             return part
-        file = open_compressed(part.stream())
+        file = open_compressed(_Stream(part.blocks))
         # bz2 and lzma would take a damaged stream after the first for padding, and stop silently.
         file._buffer.raw._trailing_error = ()
-        part = replace(part, blocks=blocks_of(file), file=None)
+        part = replace(part, blocks=_unbuffered(file), file=None)
     raise ValueError(f"compressed more than {MAX_LAYERS} times over")
+
+
+def _unbuffered(file: Any) -> Iterator[bytes]:
+    """Read past a decompressor's buffer, which would copy every byte once more."""
+    with file:
+        yield from blocks_of(file._buffer.raw)
 
 
 def members(part: Part) -> Iterator[Part] | None:
@@ -85,29 +93,52 @@ def _zip_members(origin: str, archive: zipfile.ZipFile) -> Iterator[Part]:
 
 
 def _tar_members(part: Part) -> Iterator[Part]:
-    options: Any = {"tarinfo": _CheckedHeader, "bufsize": HEAD_BYTES, "stream": True}
-    plain = part.file and part.file.seekable()
-    file, options["mode"] = (part.seekable(), "r:") if plain else (part.stream(), "r|")
-    with tarfile.open(fileobj=file, **options) as archive:
+    """Let tarfile read only the headers: its own streams copy each member three times."""
+    stream: Any = _TarStream(part.blocks)
+    with tarfile.open(fileobj=stream, mode="r:", stream=True) as archive:
         while member := archive.next():
+            stream.header_bytes = 0
             if member.isfile() and not HIDDEN.search(member.name):
-                yield Part(f"{part.origin}/{member.name}", blocks_of(archive.extractfile(member)))
-    deque(part.blocks, 0)  # The checksum of a compressed tar comes after its end.
+                yield Part(f"{part.origin}/{member.name}", stream.take(member.size))
+    # tarfile takes a damaged header for the end, after which a whole tar has only zeros.
+    if any(block.strip(b"\0") for block in chain([bytes(stream.block)], part.blocks)):
+        raise tarfile.ReadError("more follows what seems to be the end")
 
 
-class _CheckedHeader(tarfile.TarInfo):
-    """Left alone, tarfile takes a damaged or missing header for the end of the archive."""
+class _Stream:
+    """Blocks as a file that only moves forward, so that an archive can come through a pipe."""
 
-    @classmethod
-    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
-        try:
-            return super().fromtarfile(archive)
-        except tarfile.HeaderError as error:
-            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
-                raise
-            raise tarfile.ReadError(error) from None
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self.blocks, self.block, self.position = blocks, memoryview(b""), 0
 
-    def _proc_member(self, archive: tarfile.TarFile) -> Any:
-        if not self.isfile() and self.size > BLOCK_BYTES:  # It would be read into memory.
+    def take(self, size: int) -> Iterator[bytes]:
+        while size > 0:
+            self.block = self.block or memoryview(next(self.blocks, b""))
+            if not self.block:
+                raise EOFError
+            piece, self.block = self.block[:size], self.block[size:]
+            size, self.position = size - len(piece), self.position + len(piece)
+            yield bytes(piece)
+
+    def read(self, size: int) -> bytes:
+        """Return what has arrived, but never half of the two bytes that start a gzip member."""
+        self.block = self.block or memoryview(next(self.blocks, b""))
+        if len(self.block) == 1 < size:
+            self.block = memoryview(bytes(self.block) + next(self.blocks, b""))
+        return b"".join(self.take(min(size, len(self.block))))
+
+
+class _TarStream(_Stream):
+    header_bytes = 0
+
+    def read(self, size: int) -> bytes:
+        self.header_bytes += size
+        if self.header_bytes > MAX_HEADER_BYTES:  # tarfile would hold it all.
             raise tarfile.ReadError("an oversized header")
-        return super()._proc_member(archive)  # type: ignore[misc]
+        return b"".join(self.take(size))
+
+    def seek(self, offset: int) -> None:
+        deque(self.take(offset - self.position), 0)
+
+    def tell(self) -> int:
+        return self.position

@@ -47,30 +47,12 @@ class Part:
                 raise ValueError(f"larger than the limit of {limit >> 20} MiB")
         return data.getvalue()
 
-    def stream(self) -> IO[bytes]:
-        """Return the blocks as a file that only moves forward."""
-        return io.BufferedReader(_Blocks(self.blocks))
-
     def seekable(self) -> IO[bytes]:
         """Return a file for formats whose index is at the end, held in memory if it must be."""
         if self.file and self.file.seekable():
             self.file.seek(0)
             return self.file
         return io.BytesIO(self.read_all(MAX_UNSEEKABLE_BYTES))
-
-
-class _Blocks(io.RawIOBase):
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks, self._block = blocks, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if size := self._block.readinto(buffer):
-            return size
-        self._block = io.BytesIO(next(self._blocks, b""))
-        return self._block.readinto(buffer)
 
 
 def blocks_of(file: Any) -> Iterator[bytes]:

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, timedelta, timezone
 from itertools import combinations
 
 from tickertone.reading.formats.layout import EVENT
 from tickertone.reading.times import ZONES, parse_time
 
-UNIX = re.compile(r"\d{9}")
-ZONED = re.compile(rf"^\d{{9}}|\dZ|:\d\d(\.\d+)? ?[+-]\d\d|\b({ZONES})\b|[a-z]/[A-Z]")
+ZONED = re.compile(rf"^\d{{9}}|\dZ|:\d\d(\.\d+)? ?[+-]\d\d|\b({ZONES})\b|[a-zS]/[A-Z]")
 CLOCK = re.compile(r"\d\d?:\d\d[\d:.]* ?[A-Za-z. ]*([+-][\d:]+)?")
 HAS_CLOCK = re.compile(r":|^\d{9}|\dT\d|^\d{5}[.,]")
 ZONE_IN_NAME = re.compile(rf"(?i)(?:^|[\W_]|(?-i:(?<=[a-z])(?=[UG])))({ZONES})(?:[\W_]|$)")
-OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]?)([01]?\d)(?::?([0-5]\d))?")
+OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]?)(\d{1,5}(?:\.\d+)?)(?::([0-5]\d))?")
+US_ZONE = re.compile(r"(Eastern|Central|Mountain|Pacific) (Standard|Daylight) Time")
 # Twitter's profiles have such zones as `London`, which say nothing of a post's time.
 ZONE_NAME = re.compile(r"[A-Z]{1,5}|\w+(/[\w+-]+)+|[\w. ]+ (Standard|Daylight|Summer) Time")
 
@@ -55,10 +55,23 @@ def _ends_plainly(written: str) -> bool:
 
 
 def _zone(cell: str) -> str:
-    """Spell a zone's cell as it would follow a time. A spreadsheet leaves `530` of `+0530`."""
-    if offset := OFFSET.fullmatch(cell):
-        return f"{offset[1] or '+'}{int(offset[2]):02}:{offset[3] or '00'}"
-    return cell if ZONE_NAME.fullmatch(cell) else ""
+    """Spell a zone's cell as it would follow a time. An offset can be in any usual unit.
+
+    >>> [_zone(cell) for cell in ("-4", "5.5", "530", "-240", "-14400", "Eastern Daylight Time")]
+    ['-04:00', '+05:30', '+05:30', '-04:00', '-04:00', 'ET']
+    """
+    if US_ZONE.fullmatch(cell):
+        return f"{cell[0]}T"
+    if not (offset := OFFSET.fullmatch(cell)):
+        return cell if ZONE_NAME.fullmatch(cell) else ""
+    number = float(offset[2])
+    if number <= 14:
+        minutes = number * 60 + int(offset[3] or 0)
+    elif number <= 1400 and number % 100 in (0, 30, 45):  # A spreadsheet leaves 530 of +0530.
+        minutes = number // 100 * 60 + number % 100
+    else:
+        minutes = number if number < 900 else number / 60
+    return f"{offset[1] or '+'}{minutes // 60:02.0f}:{minutes % 60:02.0f}"
 
 
 def _agreed(rivals: dict[str, str], order: str | None) -> str:
@@ -66,13 +79,7 @@ def _agreed(rivals: dict[str, str], order: str | None) -> str:
     readable = []
     for written, name in rivals.items():
         with suppress(ValueError, OverflowError):
-            if UNIX.match(written):
-                moment, date_only = (
-                    datetime.fromtimestamp(float(written.split(".")[0][:10]), UTC),
-                    False,
-                )
-            else:
-                moment, date_only = parse_time(written, order)
+            moment, date_only = parse_time(written, order)
             readable.append((date_only, moment.replace(tzinfo=moment.tzinfo or UTC), written, name))
     readable.sort(key=lambda each: each[0])
     for (_, moment, written, name), (rough, other, also, rival) in combinations(readable, 2):

@@ -15,6 +15,7 @@ TIME_SCHEMA = pl.Schema({"posted_at": TIME, "date_only": pl.Boolean(), "fault": 
 EARLIEST, LATEST = datetime(1970, 1, 2, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 MACHINE_FORMATS = ["%a %b %d %H:%M:%S %z %Y", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z"]
 UNIX_TIME = r"^(\d{9,10}(\.\d+)?|(\d{13}|\d{16}|\d{19})(\.0)?)$"
+UNIX_SECONDS = re.compile(r"(?!(?:19|20)\d{10}$)(\d{9,10})(\d{3}|\d{6}|\d{9})?(\.\d+)?")
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?[+-]\d\d:?\d\d|Z)?)?")
 # Without one of these, dateutil would guess which number is the day.
@@ -23,7 +24,7 @@ YEAR_OR_MONTH = re.compile(
 )
 SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 RELATIVE = re.compile(r"(?i)\b(ago|yesterday|today|now|last)\b|^\d+ ?([smhdwy]|min|hr|hour|day)s?$")
-NAMED_ZONE = re.compile(r" ([A-Z][a-z]\w*(?:/[\w+-]+)+)$", re.ASCII)
+NAMED_ZONE = re.compile(r" ((?:US|[A-Z][a-z]\w*)(?:/[\w+-]+)+)$", re.ASCII)
 PLAIN_FORMATS = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M"]
 AMBIGUOUS = "could be day first or month first: give --date-order dmy or mdy"
 US_ZONES = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
@@ -108,6 +109,8 @@ def _outcome(value: str, settings: ReadingSettings) -> tuple[datetime | None, bo
 def parse_time(value: str, date_order: str | None = None) -> tuple[datetime, bool]:
     """Return the time as written, and whether it was only a date, which takes 23:59:59.
 
+    A Unix time loses its fraction here; `parse_times` keeps it.
+
     >>> parse_time("Jul 18 2020")
     (datetime.datetime(2020, 7, 18, 23, 59, 59), True)
     """
@@ -116,6 +119,8 @@ def parse_time(value: str, date_order: str | None = None) -> tuple[datetime, boo
         raise ValueError("the time is missing")
     if len(value) > 100:
         raise _unreadable(value)
+    if unix := UNIX_SECONDS.fullmatch(value):
+        return datetime.fromtimestamp(int(unix[1]), UTC), False
     if RELATIVE.search(value):
         raise ValueError(f"{value!r} is a relative date, which does not say when it was written")
     if zone := NAMED_ZONE.search(value):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -65,28 +66,32 @@ def whole_table(chunks: Iterable[Chunk], columns: Collection[str]) -> tuple[Tabl
 def _from_json(chunk: Chunk, columns: Collection[str]) -> tuple[Table, list[int]]:
     known = set(map(simple, columns))
 
-    def row(record: bytes) -> dict[str, Any] | None:
-        fields = msgspec.json.decode(record)
-        cells = {
-            name: str(each) for name, each in fields.items() if type(each) in (str, int, float)
-        }
-        return cells if known.intersection(map(simple, cells)) else None
+    def cells_of(fields: dict[str, Any]) -> dict[str, str]:
+        return {name: str(each) for name, each in fields.items() if type(each) in (str, int, float)}
+
+    def rows_in(record: bytes) -> list[dict[str, str]] | None:
+        """An object with one known field, such as a symbol, shares it with the rows it lists."""
+        cells = cells_of(fields := msgspec.json.decode(record))
+        if len(names := [name for name in cells if simple(name) in known]) != 1:
+            return [cells] if names else None
+        listed = chain.from_iterable(each for each in fields.values() if isinstance(each, list))
+        shared = {names[0]: cells[names[0]]}
+        return [shared | cells_of(each) for each in listed if isinstance(each, dict)] or [cells]
 
     rows, numbers, faults = list[dict[str, Any]](), [], {}
     for number, line in enumerate(chunk.lines, chunk.first):
         if not (text := line.decode(errors=OR_CP1252).strip()):
             continue
         try:
-            found = [
-                each for _, each in with_repair(partial(find_records, read=row), text.encode())
-            ]
+            entries = with_repair(partial(find_records, read=rows_in), text.encode())
+            found = [cells for _, each in entries for cells in each or [{}]]
             fault = f"no object has a field such as {', '.join(list(columns)[:12])}"
         except ValueError as error:
             found, fault = [], str(error)
-        for cells in found or [None]:
-            if cells is None:
+        for cells in found or [{}]:
+            if not cells:
                 faults[len(rows)] = fault
-            rows.append(cells or {})
+            rows.append(cells)
             numbers.append(number)
     header = tuple({name: None for cells in rows for name in cells}) or ("",)
     table = [[cells.get(name) for name in header] for cells in rows]

@@ -44,6 +44,8 @@ UNREAD = re.compile(r"[.:-](?!I\b)[A-Z]{1,2}\b|-[A-Z]{3,}\b|\.[A-Z]{3}\b")
 PROSE = re.compile(r"(?<=[A-Z])[:-](?=[A-Z]?[a-z]{2})(?!usd)")  # `$F:no news`, `$F-up`
 
 FIELD_ITEM = re.compile(r"(?i)\b(?:BRK|BF) [AB]\b|[\w$^.=/&-]+(?:: ?[\w.-]+)?")
+# Without `Equity`, only `US` is surely a country: `GME BB` is two symbols.
+BLOOMBERG_ITEM = re.compile(r"(?i)(?<=\w) (?:(\w\w) Equity|(US))\b")
 FIELD_SYMBOL = re.compile(r"\^?[A-Z0-9][A-Z0-9.=_&-]{0,19}")
 MISSING = re.compile(r"(?i:N/A|N\.A\.?|NONE|NULL)|nan|NaN|na")  # NA and NAN are listed.
 
@@ -86,4 +88,6 @@ SYNTAX = Syntax(IN_TEXT, read_cashtag, read_listed)
 @lru_cache(maxsize=1 << 12)
 def read_field(field: str, syntax: Syntax) -> list[str]:
     """The symbols in the source's own ticker field."""
+    if syntax is SYNTAX:
+        field = BLOOMBERG_ITEM.sub(r":\1\2", field)
     return [symbol for item in FIELD_ITEM.findall(field) if (symbol := syntax.read_listed(item))]

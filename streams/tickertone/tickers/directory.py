@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from unicodedata import normalize
 
 import polars as pl
 
 from tickertone.errors import TickertoneError
 from tickertone.reading import read_table, read_text
 from tickertone.reading.formats.layout import simple
+from tickertone.reading.text import unescape, without_markup
 from tickertone.settings.companies import Company
 from tickertone.tickers.cashtags import read_listed
 from tickertone.tickers.legal_names import Issuer, companies_of, name_key
@@ -57,7 +59,8 @@ def read_directory(path: str) -> list[Listing]:
         )
     listings = []
     for row in pl.DataFrame(columns).drop_nulls(["symbol", "name"]).iter_rows(named=True):
-        symbol, parts = read_listed(row["symbol"]), SECURITY.split(" ".join(row["name"].split()), 1)
+        name = normalize("NFC", unescape(without_markup(row["name"]))).replace("\0", "")
+        symbol, parts = read_listed(row["symbol"]), SECURITY.split(" ".join(name.split()), 1)
         stock = (row.get("asset") or "equity").lower().startswith("equit")
         flagged = "Y" in (row.get("etf"), row.get("test")) or NOT_COMMON_STOCK.search(parts[-1])
         if symbol and stock and not flagged and name_key(parts[0]):

@@ -38,6 +38,7 @@ RUN_TOGETHER = {
     **{f"{coin}{quote}": f"{coin}-USD" for coin in COINS for quote in ("", "USD")},
 }
 SHARE_CLASS = re.compile(r"(?<=[A-Z])[-_/ ]([ABC])(?=$|\.)")
+BLOOMBERG = re.compile(rf"^([^\s:]+) ({'|'.join(COUNTRIES)})(?: EQUITY)?$")
 COIN = re.compile(r"(?:\.X|/USD)$")
 
 CURRENCY = "AUD|CAD|CHF|CNH|EUR|GBP|JPY|MXN|NZD|XAG|XAU"
@@ -63,6 +64,7 @@ def canonical(symbol: str) -> str:
     symbol = symbol.strip().lstrip("$").upper()
     if len(symbol) < 5 and symbol.isalpha():
         return RUN_TOGETHER.get(symbol, symbol)
+    symbol = BLOOMBERG.sub(r"\1:\2", symbol)
     left, _, right = (part.strip() for part in symbol.partition(":"))
     if right and left in PREFIXES:
         pair = PREFIXES[left] == "-USD" and re.match(DOLLAR_PAIR, right)

@@ -3,6 +3,7 @@
 Each part of a post has a function of its cells. A record calls it once, and a table on each row.
 """
 
+import html
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
@@ -15,6 +16,7 @@ from tickertone.reading.formats.layout import Layout
 from tickertone.reading.formats.own import SOURCE, split_tickers
 from tickertone.reading.text import without_markup, without_publisher
 from tickertone.reading.time_columns import date_ending_at, time_chooser
+from tickertone.reading.times import ZONES
 
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
 EXPONENT = re.compile(r"\d([.,]\d+)?[eE]\+\d+")  # As a spreadsheet writes a long number.
@@ -22,6 +24,7 @@ COUNT = re.compile(r"(\d{1,18}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,5})(?:[.,]0{1,
 SOURCE_NAME = re.compile(r"[a-z0-9_.-]+")
 CHANNELS = {"news": "news", "true": "news", "social": "social", "false": "social"}
 KEYED_SYMBOL = re.compile(r"""(?:symbol|ticker)['"]: ?['"]([^'"]+)""")  # Objects saved in a cell.
+SURELY_A_ZONE = re.compile(rf"[+-]\d\d:?\d\d|-(?!1$)\d|({ZONES})\b|\w+/[A-Z]")
 MAX_PATH_DEPTH = 5
 
 Step = tuple[str, Callable[..., Any], tuple[str | None, ...]]  # A part, its function, its fields.
@@ -63,15 +66,20 @@ def steps(layout: Layout, date_order: str | None) -> list[Step]:
     times, channel = layout.fields["time"], one["channel"]
     choose = time_chooser(times, date_order)
 
-    def time(date_only: Any, zone: Any, *cells: Any) -> str:
+    def time(date_only: Any, zone: Any, offset: Any, *cells: Any) -> str:
+        if zone is None and isinstance(offset, str | int) and SURELY_A_ZONE.match(str(offset)):
+            zone = offset
         written = choose([_value(cell) for cell in cells], _value(zone))
         return date_ending_at(written) if date_only in (True, "true", "TRUE", "True") else written
 
+    exported = one["fingerprint"] and layout.fields["text"] + times == ("text", "posted_at")
+    text = _exported_text if exported else partial(read_text, layout)
+    tickers = _entity_symbols if (one["tickers"] or "").endswith("entities") else _tickers
     found: list[Step] = [
         ("source", partial(_source, layout), (one["source"], channel)),
         ("post_id", _id, (one["id"],)),
-        ("time", time, (one["dateonly"], one["zone"], *times)),
-        ("text", partial(read_text, layout), (one["source"], *layout.fields["text"])),
+        ("time", time, (one["dateonly"], one["zone"], one["offset"], *times)),
+        ("text", text, (one["source"], *layout.fields["text"])),
         ("channel", partial(_channel, layout), (channel,)),
     ]
     optional: list[tuple[str, Callable[[Any], Any], str | None]] = [
@@ -81,7 +89,7 @@ def steps(layout: Layout, date_order: str | None) -> list[Step]:
         ("author_followers", _count, one["followers"]),
         ("author_posts", _count, one["posts"]),
         ("original_id", _value, one["originalid"]),
-        ("tickers", _tickers, one["tickers"]),
+        ("tickers", tickers, one["tickers"]),
         ("forum", _label, one["forum"]),
     ]
     return found + [(part, read, (name,)) for part, read, name in optional if name]
@@ -111,9 +119,9 @@ def _id(cell: Any) -> str | None:
 
 
 def _language(cell: Any) -> str | None:
-    if not isinstance(cell, str | None):
+    if not isinstance(cell, str | list | None):
         raise TypeError(type(cell).__name__)
-    return _value(cell)
+    return _label(cell)
 
 
 def _label(cell: Any) -> str | None:
@@ -155,6 +163,16 @@ def read_text(layout: Layout, publisher: Any, *cells: Any) -> str:
     return "\n".join(parts[:most]).replace("\r\n", "\n")
 
 
+def _exported_text(publisher: Any, cell: Any) -> str:
+    """Keep a text as `export` wrote it: it has no markup, and its entities are decoded already."""
+    return html.escape(str(cell or ""), quote=False)
+
+
+def _entity_symbols(cell: Any) -> str | None:
+    """Read only the entities that state a symbol, since others are people and countries."""
+    return ",".join(KEYED_SYMBOL.findall(str(cell))) or None
+
+
 def _tickers(cell: Any) -> str | None:
     """Read one cell's tickers. NA and NAN in capitals are symbols, not missing values."""
     if isinstance(cell, list):
@@ -170,14 +188,9 @@ def _tickers(cell: Any) -> str | None:
 
 @lru_cache(2**14)
 def _listed(cell: str) -> str | None:
-    if cell.strip() in ("NA", "NAN") or _value(cell):
-        return (
-            ",".join(
-                KEYED_SYMBOL.findall(cell) if "{" in cell and ":" in cell else split_tickers(cell)
-            )
-            or None
-        )
-    return None
+    if cell.strip() not in ("NA", "NAN") and not _value(cell):
+        return None
+    return _entity_symbols(cell) if "{" in cell and ":" in cell else split_tickers(cell)
 
 
 def _count(cell: Any) -> int | None:

@@ -9,18 +9,20 @@ from tickertone.settings.reading import ReadingSettings
 # Best first, and spelt as `simple` leaves them. `user.name` and `User Name` are both `username`.
 USUAL = {
     "title": "title headline headlines newstitle articletitle newsheadline webtitle headlinemain "
-    "titlerendered",
+    "titlerendered headlinetext titletext",
     "summary": "description summary selftext snippet abstract teaser",
     "text": "fulltext text tweet tweets tweettext tweetcontent rawcontent body content contenttext "
     "message post posttext comment commenttext cleantext news article articlebody sentence "
-    "textoriginal textdisplay contenthtml contentrendered",
+    "textoriginal textdisplay contenthtml contentrendered newstext articletext",
     "last resort time": "seendate day updated",
     "clock": "time timeutc timeet timeest",
-    "zone": "timezone tz utcoffset tzoffset",
+    "zone": "timezone tz utcoffset gmtoffset tzoffset tzname timezonename pubdatetz",
+    "offset": "offset zone",  # These may be something else, such as a Kafka offset.
     "id": "idstr tweetid postid messageid statusid commentid articleid id guid uuid uri url link",
-    "lang": "lang language tweetlang tweetlanguage",
+    "lang": "lang language langs tweetlang tweetlanguage",
     "author": "screenname userscreenname authorusername userusername username authorhandle "
-    "accountacct accountusername author handle authors authorname user writer from authorid userid",
+    "accountacct accountusername author handle authors authorname authordisplayname user writer "
+    "from authorid userid",
     "tickers": "tickers ticker symbols symbol tickersymbol stocksymbol stockticker stock stocks "
     "stockname related relatedtickers tickersentiment entities",
     "source": "source sourcename sourcetitle publishername publisher providerdisplayname",
@@ -29,6 +31,11 @@ USUAL = {
     "posts": "authorposts userstatusescount accountstatusescount statusescount",
     "forum": "forum subreddit",
 }
+WITHOUT_FLAG = (
+    *("zone", "offset", "source", "followers", "posts", "forum", "handle", "originalid"),
+    *("dateonly", "fingerprint"),
+)
+NEWS_TEXTS = "news newstext article articlebody articletext"
 # Fields that only one platform's exports have.
 PLATFORMS = {
     "twitter": "tweet tweets tweetid tweettext tweetcontent retweetcount retweets screenname",
@@ -39,12 +46,11 @@ PLATFORMS = {
 }
 NAMES = frozenset(" ".join(USUAL.values()).split()) | {"date", "createdat", "timestamp", "datetime"}
 EVENT = "created|creation|published|publish|publication|pub|posted"
-MOMENT = "datetime|date|timestamp|time|ts"
-TIME_NAME = re.compile(
-    rf"(tweet|post|article|news|provider|web|local|utc)?(?=\w*({EVENT}|{MOMENT}))"
-    rf"({MOMENT})?({EVENT})?(at|on)?({MOMENT})?(utc|gmt|e[sd]?t|local|unix|unixtime|ms|iso)?"
-    r"|unix(time|timestamp)?|epoch"
+MOMENT = f"{EVENT}|date|timestamp|time|ts|unix|epoch"
+QUALIFIER = (
+    "tweet|post|article|news|provider|web|at|on|local|utc|gmt|[ecmp][sd]?t|iso|ms|millis|seconds"
 )
+TIME_NAME = re.compile(rf"({QUALIFIER}){{0,2}}({MOMENT})({MOMENT}|{QUALIFIER}){{0,5}}|utc|gmt")
 # What is under one of these describes something other than the post.
 NOT_THE_POST = re.compile(r"(?i)\[\]|(^|\.)(user|author|account|source|quoted\w*|reply\w*)\.")
 
@@ -132,23 +138,12 @@ def find_layout(names: tuple[str, ...], settings: ReadingSettings) -> Layout:
         "lang": given(settings.lang_field) or usual("lang"),
         "author": given(settings.author_field) or usual("author"),
         "tickers": given(settings.tickers_field) or usual("tickers"),
-        "channel": usual("channel news"),
+        "channel": tuple(name for name in usual("channel news") if name not in text),
+        **{part: usual(part) for part in WITHOUT_FLAG},
     }
-    for part in (
-        "zone",
-        "source",
-        "followers",
-        "posts",
-        "forum",
-        "handle",
-        "originalid",
-        "dateonly",
-    ):
-        fields[part] = usual(part)
-    fields["channel"] = tuple(name for name in fields["channel"] if name not in text)
     platform = next((name for name, marks in PLATFORMS.items() if usual(marks)), None)
-    headlined = any(name in text for name in title + usual("news article articlebody"))
-    news = headlined and not platform and not usual("forum numcomments")
+    headlined = any(name in text for name in title + usual(NEWS_TEXTS))
+    news = bool(headlined or usual("publisher")) and not (platform or usual("forum numcomments"))
     return Layout(
         fields, max(len(settings.text_field), 2), "".join(path), platform, news, frozenset(matched)
     )

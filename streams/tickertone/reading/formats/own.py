@@ -36,9 +36,7 @@ class Post(Format, omit_defaults=True):
 
     def read(self) -> Found:
         author = None if self.author is None else str(self.author)
-        tickers = self.tickers
-        if isinstance(tickers, str):
-            tickers = split_tickers(tickers)
+        tickers = self.tickers or ()
         row = Row(
             self.source or SOURCE,
             str(self.id),
@@ -50,7 +48,7 @@ class Post(Format, omit_defaults=True):
             self.author_followers,
             self.author_posts,
             self.original_id,
-            ",".join(tickers) if tickers else None,
+            split_tickers(tickers) if isinstance(tickers, str) else ",".join(tickers) or None,
             "news" if self.news else "social",
             self.forum,
         )
@@ -66,11 +64,11 @@ class Unreadable(Format):
         return [Skip(self.unreadable, "malformed")]
 
 
-def split_tickers(listed: str) -> list[str]:
-    """Split one cell into its tickers.
+def split_tickers(listed: str) -> str | None:
+    """Separate one cell's tickers with commas.
 
-    >>> split_tickers("['BA', 'BRK.B']"), split_tickers("$BA $GE; BRK B")
-    (['BA', 'BRK.B'], ['$BA', '$GE', 'BRK B'])
+    >>> split_tickers("['BA', 'BRK.B']"), split_tickers("$BA $GE; BRK B; BP LN Equity")
+    ('BA,BRK.B', '$BA,$GE,BRK B,BP LN Equity')
     """
-    parts = re.split(r"""[][,;|'"{}\n]| (?=\$|[A-Z]{2})""", listed)
-    return [part.strip() for part in parts if part.strip()]
+    parts = re.split(r"""[][,;|'"{}\n]| (?=\$|[A-Z]{2})(?!(?i:\w\w )?(?i:equity)|US\b)""", listed)
+    return ",".join(filter(None, map(str.strip, parts))) or None
