@@ -13,10 +13,10 @@ import pytest
 from tests.support.databases import free_port
 from tests.support.posts import delete_notice, post, write_dump
 from tickertone.alerts.delivery import deliver_due
+from tickertone.alerts.job import raise_alerts
 from tickertone.alerts.message import chat_message
-from tickertone.alerts.rules import raise_alerts
 from tickertone.errors import TickertoneError
-from tickertone.settings.alerts import AlertSettings, Rule
+from tickertone.settings.sections import AlertSettings, Rule
 
 HOUR = datetime(2024, 3, 20, 15, tzinfo=UTC)
 NOW = HOUR + timedelta(minutes=30)

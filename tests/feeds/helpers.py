@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tickertone.feeds.source import Context
+from tickertone.feeds import Context
 
 
 def drive(source, waits, saved=None):

@@ -17,11 +17,11 @@ from tests.support.kafka import own_kafka
 from tests.support.posts import post
 from tests.support.workers import eventually
 from tickertone.errors import DatabaseUnavailable, TickertoneError
+from tickertone.feeds import Delivery
 from tickertone.feeds.bluesky import jetstream
 from tickertone.feeds.files import database_folder, kafka_folder
 from tickertone.feeds.outbox import Outbox
 from tickertone.feeds.run import run_listener
-from tickertone.feeds.source import Delivery
 from tickertone.ingest import Ingest
 from tickertone.ingest.upkeep import Job
 from tickertone.settings import load_settings

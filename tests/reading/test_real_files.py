@@ -1,12 +1,13 @@
 """Every public sample is read in full, or refused with the cause."""
 
+import gzip
 import json
 
 import pytest
 
 from tests.reading.samples import read
 from tests.support.data import DATA
-from tickertone.reading import parse_article, read_bytes
+from tickertone.reading import parse_article, read_text
 
 pytestmark = pytest.mark.real_data
 
@@ -70,8 +71,12 @@ def test_a_page_and_its_flattened_form_agree():
 
 @pytest.mark.parametrize("name", ARTICLES)
 def test_article_text_is_mostly_the_expected_text(name):
-    expected = json.loads(read_bytes(DATA / "news/article_expected_text.json.gz"))[name]
+    expected = json.loads(read_text(DATA / "news/article_expected_text.json.gz"))[name]
     wanted = set(expected["articleBody"].split())
-    found = set(parse_article(read_bytes(DATA / f"news/article_{name}.html.gz")).text.split())
+    found = set(
+        parse_article(
+            gzip.decompress((DATA / f"news/article_{name}.html.gz").read_bytes())
+        ).text.split()
+    )
     assert len(wanted & found) > 0.85 * len(wanted)
     assert len(wanted & found) > 0.75 * len(found)

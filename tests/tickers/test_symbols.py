@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.tickers.matching import BUNDLED, posts, tickers
 from tickertone.calendars.exchanges import BY_SUFFIX
-from tickertone.reading.formats.own import split_tickers
+from tickertone.reading.formats.native import split_tickers
 from tickertone.tickers import Watchlist, bundled_companies, canonical
 from tickertone.tickers.cashtags import FIELD_SYMBOL
 

@@ -76,12 +76,6 @@ def test_text_alone_is_enough():
     assert BUNDLED.match(pl.DataFrame({"text": ["$fb", None]})).tagged.to_list() == ["$META", ""]
 
 
-def test_needles_leave_out_other_companies():
-    needles = BUNDLED.needles(["fb"])
-    assert "facebook" in needles
-    assert "boeing" not in needles
-
-
 def test_an_empty_batch_has_no_matches():
     matches = BUNDLED.match(posts())
     assert (matches.mentions.height, len(matches.cashtags), len(matches.tagged)) == (0, 0, 0)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tickertone.alerts.message import chat_message, describe, summary
 from tickertone.errors import TickertoneError
-from tickertone.settings.alerts import AlertSettings
+from tickertone.settings.sections import AlertSettings
 from tickertone.store import Database
 from tickertone.store.alerts import expire, next_due, pause_webhook, seconds_paused, update_alert
 

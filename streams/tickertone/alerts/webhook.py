@@ -9,7 +9,7 @@ import httpx
 import orjson
 
 from tickertone.logs import printable
-from tickertone.reading.http import USER_AGENT, retry_after
+from tickertone.reading.fetching import USER_AGENT, retry_after
 
 TIMEOUT_SECONDS = 5
 DISCORD_PATH = re.compile(r"/api/(v\d+/)?webhooks/\d+/[^/]+/?")

@@ -49,7 +49,7 @@ def _replicas(admin: KafkaAdminClient, topic: str) -> int:
 
 
 def consumer_lag(settings: KafkaSettings, group: str) -> dict[int, int]:
-    """For each partition, the offsets that `group` could read and has not committed."""
+    """Return for each partition the offsets that `group` could read and has not committed."""
     with admin_client(settings) as admin:
         (topic,) = admin.describe_topics([settings.topic])
         partitions = [

@@ -16,7 +16,7 @@ import msgspec
 
 from tickertone.errors import TickertoneError
 from tickertone.logs import printable
-from tickertone.reading.http import USER_AGENT
+from tickertone.reading.fetching import USER_AGENT
 from tickertone.settings.kafka import KafkaSettings
 from tickertone.settings.secrets import stays_local
 

@@ -12,10 +12,10 @@ from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import Context, Delivery
+from tickertone.feeds import Context, Delivery
 from tickertone.logs import printable
+from tickertone.reading.fetching import USER_AGENT, may_pass, retry_after
 from tickertone.reading.formats.bluesky import POSTS, Event
-from tickertone.reading.http import USER_AGENT, may_pass, retry_after
 from tickertone.reading.streams import without_secrets
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from platformdirs import user_state_path
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import Delivery, records_of
+from tickertone.feeds import Delivery, records_of
 from tickertone.reading import decode
 from tickertone.settings import Settings
 from tickertone.settings.reading import ReadingSettings

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from itertools import islice
 
-from tickertone.feeds.source import Delivery
+from tickertone.feeds import Delivery
 
 MAX_BYTES = 64 * 2**20
 OVERHEAD_BYTES = 500

@@ -13,14 +13,13 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from tickertone.errors import TickertoneError
-from tickertone.feeds.source import Context, Delivery
+from tickertone.feeds import Context, Delivery
 from tickertone.feeds.web import Web, host_of
 from tickertone.logs import printable
 from tickertone.pipeline.batch import CLOCK_SKEW
 from tickertone.reading import decode
-from tickertone.reading.fetching import Fetched, FetchError
+from tickertone.reading.fetching import Fetched, FetchError, retry_after
 from tickertone.reading.formats.base import joined
-from tickertone.reading.http import retry_after
 from tickertone.reading.news import feed_posts
 from tickertone.reading.rows import post_lines
 from tickertone.reading.streams import without_secrets

@@ -12,10 +12,10 @@ from queue import Empty, SimpleQueue
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from tickertone.errors import TickertoneError
+from tickertone.feeds import Context, Delivery, Source, records_of
 from tickertone.feeds.files import spool, unspool
 from tickertone.feeds.outbox import BATCH, Outbox
 from tickertone.feeds.sinks import Jobs, Sink, open_sink
-from tickertone.feeds.source import Context, Delivery, Source, records_of
 from tickertone.settings import Settings
 
 log = logging.getLogger(__name__)

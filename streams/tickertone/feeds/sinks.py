@@ -10,8 +10,8 @@ import msgspec
 
 from tickertone.broker import MAX_RECORD_BYTES, Publisher
 from tickertone.errors import DatabaseUnavailable, TickertoneError
+from tickertone.feeds import Delivery, latest_cursors, records_of
 from tickertone.feeds.files import database_folder, kafka_folder, read_whole, write_whole
-from tickertone.feeds.source import Delivery, latest_cursors, records_of
 from tickertone.ingest import Ingest, Summary
 from tickertone.ingest.upkeep import Job
 from tickertone.settings import Settings

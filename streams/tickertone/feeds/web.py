@@ -11,8 +11,7 @@ import httpx
 from tickertone.errors import TickertoneError
 from tickertone.logs import printable
 from tickertone.reading import parse_article
-from tickertone.reading.fetching import Fetched, FetchError, fetch
-from tickertone.reading.http import USER_AGENT, retry_after
+from tickertone.reading.fetching import USER_AGENT, Fetched, FetchError, fetch, retry_after
 from tickertone.reading.streams import without_secrets
 
 log = logging.getLogger(__name__)
@@ -42,7 +41,7 @@ class Web:
         return fetch(url, user_agent=f"{USER_AGENT} {self._contact}".strip(), **options)
 
     def article(self, link: str, base: str) -> str | None:
-        """The text behind a stranger's link, which may not lead to a private address."""
+        """Return the text behind a stranger's link, which may not lead to a private address."""
         try:
             page = self._page(urljoin(base, link))
             with self._parsing:  # trafilatura shares one lxml parser.

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import orjson
 
-from tickertone.feeds.source import Context, Delivery
+from tickertone.feeds import Context, Delivery
 from tickertone.feeds.x_api import WINDOW, Api, Interrupted
 from tickertone.feeds.x_rules import set_rules
 

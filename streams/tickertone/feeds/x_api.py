@@ -11,9 +11,9 @@ import msgspec
 
 from tickertone.errors import TickertoneError
 from tickertone.logs import printable
-from tickertone.reading.http import USER_AGENT, may_pass, retry_after
-from tickertone.settings.feeds import FeedSettings
+from tickertone.reading.fetching import USER_AGENT, may_pass, retry_after
 from tickertone.settings.secrets import stays_local
+from tickertone.settings.sections import FeedSettings
 
 TOKEN_VARIABLE = "TICKERTONE_FEEDS_X_BEARER_TOKEN"
 STREAM = "/2/tweets/search/stream"

@@ -15,9 +15,9 @@ from tickertone.prices.layouts import NAMES, SYMBOL
 from tickertone.prices.ledger import Ledger, Outcome
 from tickertone.prices.tables import Faults, read_price_table
 from tickertone.reading import Chunk, Input, Problem, read_files
+from tickertone.reading.small_tables import whole_table
 from tickertone.reading.streams import Part
 from tickertone.reading.tables import Table, unique_names
-from tickertone.reading.whole import whole_table
 from tickertone.settings.reading import ReadingSettings
 
 COLUMNS = list(chain(*NAMES.values()))

@@ -4,20 +4,19 @@
 """
 
 from tickertone.reading.chunks import Chunk, Problem
-from tickertone.reading.columns import POST_SCHEMA, Decoded, Reject
+from tickertone.reading.columns import POST_SCHEMA, Reject
 from tickertone.reading.decoding import PostTable, decode, portable
-from tickertone.reading.files import Input, expand, input_size, read_bytes, read_files, read_text
+from tickertone.reading.files import Input, expand, input_size, read_files, read_text
 from tickertone.reading.formats.base import DELETE_NOTICE
-from tickertone.reading.formats.own import Post
+from tickertone.reading.formats.native import Post
 from tickertone.reading.news import parse_article
 from tickertone.reading.rows import read_chunks
-from tickertone.reading.whole import parse_dates, read_table
+from tickertone.reading.small_tables import parse_dates, read_table
 
 __all__ = [
     "DELETE_NOTICE",
     "POST_SCHEMA",
     "Chunk",
-    "Decoded",
     "Input",
     "Post",
     "PostTable",
@@ -29,7 +28,6 @@ __all__ = [
     "parse_article",
     "parse_dates",
     "portable",
-    "read_bytes",
     "read_chunks",
     "read_files",
     "read_table",

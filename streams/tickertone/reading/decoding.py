@@ -15,7 +15,7 @@ from tickertone.reading.columns import ROW_SCHEMA, Decoded, to_columns
 from tickertone.reading.formats.base import DELETE_NOTICE, Found, Row, Skip
 from tickertone.reading.formats.generic import steps
 from tickertone.reading.formats.layout import Layout
-from tickertone.reading.formats.own import Post
+from tickertone.reading.formats.native import Post
 from tickertone.reading.recognising import Recogniser
 from tickertone.reading.tables import Table
 from tickertone.reading.times import iso_times
@@ -26,7 +26,7 @@ NOT_A_POST = b'{"not_a_post":true}'
 
 
 def decode(records: Sequence[bytes | None], settings: ReadingSettings) -> Decoded:
-    """Every record that is not blank yields at least one post or reject. Pure; never raises."""
+    """Turn each record that is not blank into posts or rejects. It is pure, and never raises."""
     if isinstance(records, PostTable):
         return records.decode()
     columns: dict[str, list[Any]] = {name: [] for name in ROW_SCHEMA}
@@ -100,7 +100,7 @@ class PostTable(Packed):
     @cached_property
     def unpacked(self) -> list[bytes]:
         decoded, records = self.decode(), [b""] * len(self)
-        for at, record in _own_records(decoded.posts):
+        for at, record in _native_records(decoded.posts):
             records[at] = record
         for at, reason, detail, _ in decoded.rejects:
             records[at] = self.table.unreadable(at, detail) if reason == "malformed" else NOT_A_POST
@@ -122,7 +122,7 @@ def portable(records: Sequence[bytes], settings: ReadingSettings) -> list[bytes]
         changed |= {reject.record for reject in meant.rejects if reject.detail == DELETE_NOTICE}
 
     entries: dict[int, list[bytes]] = {at: [] for at in changed}
-    for at, record in _own_records(meant.posts.filter(pl.col("record").is_in(changed))):
+    for at, record in _native_records(meant.posts.filter(pl.col("record").is_in(changed))):
         entries[at].append(record)
     for at, reason, detail, entry in meant.rejects:
         if at in changed and detail == DELETE_NOTICE:
@@ -145,7 +145,7 @@ def _renamed_delete(record: bytes, settings: ReadingSettings) -> bytes:
     return encode({"delete": notice})
 
 
-def _own_records(posts: pl.DataFrame) -> list[tuple[int, bytes]]:
+def _native_records(posts: pl.DataFrame) -> list[tuple[int, bytes]]:
     """Write each post as a `Post`, beside the position of its record."""
     fields = posts.select(
         "record",

@@ -1,4 +1,7 @@
-"""HTTP GET within limits of time and size, which a stranger's link cannot aim at this network."""
+"""HTTP GET within limits of time and size, and when to ask a server again.
+
+A stranger's link cannot aim a request at this network.
+"""
 
 import ipaddress
 import socket
@@ -8,10 +11,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.metadata import version
 from urllib.request import getproxies, proxy_bypass
 from urllib.robotparser import RobotFileParser
 
 import httpx
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from tickertone.errors import TickertoneError
 from tickertone.reading.streams import without_secrets
@@ -19,7 +25,8 @@ from tickertone.reading.streams import without_secrets
 MAX_BYTES = 32 * 2**20
 MAX_SECONDS = 30.0
 MAX_REDIRECTS = 5
-USER_AGENT = "tickertone"
+USER_AGENT = f"tickertone/{version('tickertone')}"
+LONGEST_WAIT = 24 * 3600
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -164,3 +171,22 @@ def _body(reply: httpx.Response, max_bytes: int) -> bytes:
         if len(body) > max_bytes:
             raise ValueError(f"the reply is larger than the limit of {max_bytes:,} bytes")
     return bytes(body)
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    """Return the seconds for which a server asks to be left alone, as a number or a date.
+
+    >>> [retry_after({"Retry-After": each}) for each in ("30", "soon", "-5", "9" * 30)]
+    [30, 0, 0, 86400]
+    """
+    try:
+        return Retry(retry_after_max=LONGEST_WAIT).parse_retry_after(
+            headers.get("Retry-After", "0")
+        )
+    except InvalidHeader, ValueError:
+        return 0
+
+
+def may_pass(status: int) -> bool:
+    """Return whether a request that got this status could succeed later."""
+    return status in (408, 429) or status >= 500

@@ -240,14 +240,8 @@ def _record(entry: object) -> bytes:
     )
 
 
-def read_bytes(path: FilePath) -> bytes:
-    """Return the content of a file, URL or stdin (`-`), decompressed. Raises TickertoneError."""
-    with opened(path) as part:
-        return part.read_all(MAX_FILE_BYTES)
-
-
 def read_text(path: FilePath) -> str:
-    """Return it as text, from UTF-8, UTF-16 or Windows-1252, with each line ending in `\\n`."""
+    """Return the text of a file, URL or stdin, with `\\n` line ends. Raises TickertoneError."""
     with opened(path) as part:
         text = as_utf8(part).read_all(MAX_FILE_BYTES).decode(errors=OR_CP1252)
     return text.replace("\r\n", "\n").replace("\r", "\n")

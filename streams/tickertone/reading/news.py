@@ -4,8 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import polars as pl
@@ -14,7 +13,7 @@ from tickertone.errors import TickertoneError
 from tickertone.reading.chunks import Chunk
 from tickertone.reading.formats.base import joined
 from tickertone.reading.formats.layout import simple
-from tickertone.reading.formats.own import Post
+from tickertone.reading.formats.native import Post
 from tickertone.reading.tables import Table
 from tickertone.reading.text import without_publisher, without_tags
 
@@ -24,8 +23,7 @@ PAGE = re.compile(rb"(?i)<(!doctype html|html|head|body|article)[\s>]")
 TICKER_SCHEME = re.compile(r"(?i)(stock|symbol|ticker)s?/?$")
 
 
-@dataclass(frozen=True)
-class Article:
+class Article(NamedTuple):
     title: str | None
     text: str
     date: str | None

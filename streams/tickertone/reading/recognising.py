@@ -11,10 +11,10 @@ from msgspec import Raw
 from tickertone.reading.chunks import UNREADABLE
 from tickertone.reading.formats import MARKS
 from tickertone.reading.formats.base import Format, Found, Skip
+from tickertone.reading.formats.forums import Twit
 from tickertone.reading.formats.generic import flatten, to_row
 from tickertone.reading.formats.layout import Layout, find_layout, mapped_fields
-from tickertone.reading.formats.own import Post
-from tickertone.reading.formats.stocktwits import Twit
+from tickertone.reading.formats.native import Post
 from tickertone.reading.formats.twitter import Delete
 from tickertone.reading.formats.x import Compliance
 from tickertone.reading.wrappers import FIELDS, LISTS, find_records, with_repair
@@ -43,12 +43,12 @@ class Absent:
     """The type of a field that a record must not have: no JSON value is one."""
 
 
-class OnlyPost(Post, forbid_unknown_fields=True):
-    """The own shape and nothing more."""
+class StrictPost(Post, forbid_unknown_fields=True):
+    """A native record with no other field."""
 
 
-OWN = msgspec.json.Decoder(OnlyPost).decode
-OWN_FIELDS = set(Post.__struct_fields__)
+NATIVE = msgspec.json.Decoder(StrictPost).decode
+NATIVE_FIELDS = set(Post.__struct_fields__)
 
 
 class Recogniser:
@@ -57,7 +57,7 @@ class Recogniser:
     def __init__(self, settings: ReadingSettings) -> None:
         self._settings = settings
         self._mapped = frozenset(mapped_fields(settings))
-        self._shortcut: Shortcut = OWN  # Reads the last format in one pass, and no other format.
+        self._shortcut: Shortcut = NATIVE  # Reads the last format in one pass, and no other format.
         self.unmatched = set(self._mapped)
         """The fields that the user named, and that no record has had."""
 
@@ -98,11 +98,9 @@ class Recogniser:
         fields = FIELDS.decode(record)
         try:
             return self._post(record, fields)
-        except msgspec.ValidationError as error:
-            return [Skip(str(error), "malformed")]
-        except msgspec.DecodeError:
-            raise
         except ValueError as error:
+            if type(error) is msgspec.DecodeError:  # Its syntax may yet be repaired.
+                raise
             return [Skip(str(error), "malformed")]
 
     def _post(self, record: bytes, fields: dict[str, Raw]) -> Found | None:
@@ -117,13 +115,9 @@ class Recogniser:
             if shape is not Delete:  # Deletes come singly.
                 self._shortcut = _shortcut(index)
             return msgspec.json.decode(record, type=shape).read()
-        if "text" in fields and "created_at" in fields and fields.keys() <= OWN_FIELDS:
-            try:
-                post = OWN(record)
-            except msgspec.ValidationError:
-                pass
-            else:
-                self._shortcut = OWN
+        if "text" in fields and "created_at" in fields and fields.keys() <= NATIVE_FIELDS:
+            with suppress(msgspec.ValidationError):
+                post, self._shortcut = NATIVE(record), NATIVE
                 return post.read()
         flat, layout = self._layout(value := value or msgspec.json.decode(record))
         if not layout.fields["text"] and "action" in fields and "id" in fields:
@@ -132,8 +126,8 @@ class Recogniser:
             return None
         self.unmatched -= layout.matched
         row = to_row(flat, layout, self._settings.date_order)
-        own_shape = layout.fields["text"] + layout.fields["time"] == ("text", "created_at")
-        if own_shape and not row.post_id and not flat.get((*layout.fields["id"], "id")[0]):
+        is_native = layout.fields["text"] + layout.fields["time"] == ("text", "created_at")
+        if is_native and not row.post_id and not flat.get((*layout.fields["id"], "id")[0]):
             raise ValueError("no `id`: add one, or give --text-field text to have ids made")
         return [row]
 
@@ -198,7 +192,7 @@ def _format_of(fields: Collection[str]) -> int | None:
 
 @cache
 def _shortcut(index: int) -> Shortcut:
-    """A decoder that accepts only what `MARKS` gives this format, so order cannot matter."""
+    """Make a decoder that accepts only what `MARKS` gives this format, so order cannot matter."""
     marks, shape = MARKS[index]
     types = get_type_hints(shape, include_extras=True)
     fields: dict[str, tuple[Any, ...]] = {

@@ -13,7 +13,7 @@ from tickertone.reading.chunks import MAX_RECORD_BYTES, Chunk, Problem, batched
 from tickertone.reading.decoding import PostTable
 from tickertone.reading.files import Input, Member, origin_of, read_files
 from tickertone.reading.formats.layout import NAMES, find_layout, listed, mapped_fields
-from tickertone.reading.formats.own import Post
+from tickertone.reading.formats.native import Post
 from tickertone.reading.news import post_table
 from tickertone.reading.recognising import Recogniser
 from tickertone.reading.streams import Part
@@ -32,22 +32,16 @@ def read_chunks(
     advance: Callable[[int], None] = lambda amount: None,
 ) -> Iterator[Chunk | Problem]:
     """Yield every record of every input. A file that fails yields a Problem, and the rest go on."""
-    return _read(inputs, settings, advance, None)
+    return read_chunks_or_members(inputs, settings, advance, defer=None)
 
 
 def read_chunks_or_members(
-    inputs: Sequence[Input], settings: ReadingSettings, advance: Callable[[int], None]
-) -> Iterator[Chunk | Problem | Member]:
-    """Like `read_chunks`, but leave the compressed members of archives for it to read later."""
-    return _read(inputs, settings, advance, lambda member: member)
-
-
-def _read(
     inputs: Sequence[Input],
     settings: ReadingSettings,
     advance: Callable[[int], None],
-    defer: Callable[[Member], Any] | None,
+    defer: Callable[[Member], Member] | None = lambda member: member,
 ) -> Iterator[Any]:
+    """Like `read_chunks`, but yield an archive's compressed members for it to read later."""
     columns, read = [*NAMES, *mapped_fields(settings)], partial(_post_chunks, settings)
     for each in inputs:
         empty = True
@@ -85,7 +79,7 @@ def _post_chunks(settings: ReadingSettings, part: Part, chunks: Iterator[Chunk])
 
 
 def _tables(chunks: Iterator[Any], settings: ReadingSettings) -> Iterator[Chunk]:
-    """Each chunk holds a `Table`. A workbook's sheets can have different columns."""
+    """Turn chunks of a `Table` into chunks of posts, finding the columns of each sheet anew."""
     for _, sheet in groupby(chunks, lambda chunk: chunk.origin):
         dates: set[str] | None = None
         order: str | None = settings.date_order

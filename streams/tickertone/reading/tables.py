@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 
@@ -74,18 +75,14 @@ def csv_chunks(part: Part, columns: Collection[str], encoding: str | None) -> It
     names = unique_names(header)
     # A header with no rows still gives a chunk, so that its names can be judged.
     batches = batched(rows, CHUNK_BYTES, lambda row: len(row[1]) + 8 * len(names))
-    batch = next(batches, [])
-    while True:
+    for batch in chain([next(batches, [])], batches):
         cells, raw, faults = zip(*batch, strict=True) if batch else ((), (), ())
         frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String), orient="row")
         frame = _with_partitions(frame.select(pl.all().str.replace(GUARDED, "$1")), part.name)
         found = {at: fault for at, fault in enumerate(faults) if fault}
-        yield Chunk(
-            part.origin, first, Table(header, frame, pl.Series(raw, dtype=pl.Binary), found)
-        )
+        table = Table(header, frame, pl.Series(raw, dtype=pl.Binary), found)
+        yield Chunk(part.origin, first, table)
         first += len(batch)
-        if not (batch := next(batches, [])):
-            return
 
 
 def parquet_chunks(part: Part) -> Iterator[Chunk]:

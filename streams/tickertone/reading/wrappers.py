@@ -83,9 +83,9 @@ def with_repair[T](read: Callable[[bytes], T], record: bytes) -> T:
     try:
         try:
             return read(record)
-        except msgspec.DecodeError as error:
-            if isinstance(error, msgspec.ValidationError):
-                raise
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
             return read(repaired(record))
     except RecursionError:
         raise ValueError("nested too deeply") from None

@@ -1,4 +1,4 @@
-"""Settings: one module per table of `tickertone.toml`, and the loader."""
+"""The tables of `tickertone.toml`, and their loader."""
 
 from tickertone.settings.load import load_settings
 from tickertone.settings.model import DEFAULT_DB, DEFAULTS, Settings

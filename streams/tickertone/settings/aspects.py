@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from tickertone.settings.base import Section
+from tickertone.settings.sections import Section
 
 METHODS = ("tone", "paper", "paper-polar")
 WINDOWS = (

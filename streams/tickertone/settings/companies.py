@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from tickertone.settings.base import Section
+from tickertone.settings.sections import Section
 
 Phrases = tuple[Annotated[str, Meta(pattern=r"\w", max_length=200)], ...]
 

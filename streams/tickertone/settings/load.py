@@ -63,7 +63,7 @@ def _leaves(shape: inspect.Type, path: str = "") -> Iterator[tuple[str, inspect.
 
 
 def _bare(shape: inspect.Type) -> inspect.Type:
-    """A type without its description, and without the None of a setting that may be left out."""
+    """Return a type without its description, and without the None of an optional setting."""
     if isinstance(shape, inspect.UnionType) and len(shape.types) == 2 and shape.includes_none:
         return _bare(shape.types[0])
     return shape.type if isinstance(shape, inspect.Metadata) else shape

@@ -4,14 +4,11 @@ from typing import Annotated, Any
 
 from msgspec import Meta, field
 
-from tickertone.settings.alerts import AlertSettings
 from tickertone.settings.aspects import AspectSettings
-from tickertone.settings.base import Section
 from tickertone.settings.companies import Company
-from tickertone.settings.feeds import FeedSettings
 from tickertone.settings.kafka import KafkaSettings
 from tickertone.settings.reading import ReadingSettings
-from tickertone.settings.scoring import ScoringSettings
+from tickertone.settings.sections import AlertSettings, FeedSettings, ScoringSettings, Section
 from tickertone.settings.worker import WorkerSettings
 
 DEFAULT_DB = "tickertone.db"

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta
 
-from tickertone.settings.base import Section
+from tickertone.settings.sections import Section
 
 Field = Annotated[str, Meta(description="A column, or a dotted path into a JSON record.")]
 

@@ -17,7 +17,7 @@ OPTION = re.compile(rb" \$?\d+(?:\.\d+)?[cp]\b| \d\d?/\d\d? ")
 
 
 def bare_symbol(name: Name, hit: Hit) -> tuple[int, str] | None:
-    """Where a bare symbol ends, and how it is stored, if these words are one."""
+    """Return where a bare symbol ends, and how it is stored, if these words are one."""
     symbol, data, start, end = name.written, hit.data, hit.start, hit.end
     if hit.written != symbol or RUNS_FROM.search(data, start - 4, start):
         return None
@@ -44,7 +44,7 @@ def bare_symbol(name: Name, hit: Hit) -> tuple[int, str] | None:
 
 
 def _has_context(name: Name, hit: Hit) -> bool:
-    """A long symbol of a well-known company needs none, and a word such as SNAP needs most."""
+    """Judge a symbol by its context. NVDA needs none, and a word such as SNAP needs most."""
     company, long = name.company, len(name.written) > 3
     if company.distinct_symbol and long and not company.small:
         return True
@@ -66,7 +66,7 @@ def _has_context(name: Name, hit: Hit) -> bool:
 
 
 def _follows_own_name(name: Name, hit: Hit) -> bool:
-    """Whether the first word of one of the company's names comes shortly before, as a name."""
+    """Say whether the first word of one of the company's names comes shortly before, as a name."""
     before = hit.data[max(hit.low, hit.start - 60) : hit.start]
     written = {word.lower() for word in WORD.findall(before) if not word.islower()}
     names = (name.company.name, *name.company.all_names)

@@ -47,7 +47,7 @@ SAYS = re.compile(rb" +(?:says|said)[ .]*(?:\Z|\n|http)", re.IGNORECASE)
 
 
 def only_rates(hit: Hit) -> bool:
-    """Whether a bank is there as the source of a rating or an opinion on something else."""
+    """Say whether a bank is there as the source of a rating or an opinion on something else."""
     if RATES.match(hit.after) or hit.before.endswith(QUOTED):
         return True
     if hit.before.endswith((b" of ", b" from ")) and _follows_speaker(hit):
@@ -62,5 +62,5 @@ def only_rates(hit: Hit) -> bool:
 
 
 def _follows_speaker(hit: Hit) -> bool:
-    """Whether the bank is someone's employer, as in "says Ann Lee of Citi"."""
+    """Say whether the bank is someone's employer, as in "says Ann Lee of Citi"."""
     return bool(SPEAKER.search(hit.data[hit.low : hit.start])) and hit.in_sentence_case()

@@ -13,7 +13,7 @@ FILE = Path(__file__).with_name("companies.json")
 
 
 def bundled_companies() -> dict[str, Company]:
-    """Every US-listed operating company, and well-known delisted ones, by their latest symbol."""
+    """Return the US-listed companies, and well-known delisted ones, by their latest symbol."""
     return msgspec.json.decode(FILE.read_bytes(), type=dict[str, Company])
 
 

@@ -68,7 +68,7 @@ def read_cashtag(candidate: str) -> tuple[str | None, str]:
 
 
 def read_listed(item: str) -> str | None:
-    """The symbol for one item of the source's ticker field."""
+    """Return the symbol for one item of the source's ticker field."""
     symbol = canonical(item)
     return symbol if FIELD_SYMBOL.fullmatch(symbol) and not MISSING.fullmatch(item) else None
 
@@ -87,7 +87,7 @@ SYNTAX = Syntax(IN_TEXT, read_cashtag, read_listed)
 
 @lru_cache(maxsize=1 << 12)
 def read_field(field: str, syntax: Syntax) -> list[str]:
-    """The symbols in the source's own ticker field."""
+    """Return the symbols in the source's own ticker field."""
     if syntax is SYNTAX:
         field = BLOOMBERG_ITEM.sub(r":\1\2", field)
     return [symbol for item in FIELD_ITEM.findall(field) if (symbol := syntax.read_listed(item))]

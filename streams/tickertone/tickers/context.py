@@ -39,16 +39,16 @@ class Hit(Struct, gc=False):
     """The flags for the kind of post."""
 
     def neighbours(self) -> tuple[bytes, bytes]:
-        """The folded word on either side, which is empty where more than a space comes between."""
+        """Return the folded word on either side, or none if more than a space comes between."""
         return self.before[:-1].rpartition(b" ")[2], self.after[1:].partition(b" ")[0]
 
     def is_exception(self, name: Name) -> bool:
-        """Whether the words are part of one of the company's `not_names`."""
+        """Say whether the words are part of one of the company's `not_names`."""
         before, after = self.before, self.after
         return any(before.endswith(one) and after.startswith(two) for one, two in name.exceptions)
 
     def near(self, words: frozenset[bytes]) -> bool:
-        """Whether one of these folded words is on either side."""
+        """Say whether one of these folded words is on either side."""
         return not (words.isdisjoint(self.after.split()) and words.isdisjoint(self.before.split()))
 
     def next_words(self) -> tuple[bytes, bytes, bytes]:
@@ -56,12 +56,12 @@ class Hit(Struct, gc=False):
         return NEXT_WORDS.match(self.data, self.end, self.high).groups(b"")  # type: ignore[union-attr,return-value]
 
     def previous_word(self) -> bytes:
-        """The word before, as written, unless punctuation comes between."""
+        """Return the word before, as written, unless punctuation comes between."""
         found = PREVIOUS_WORD.search(self.data, max(self.low, self.start - 20), self.start)
         return found[1] if found else b""
 
     def starts_sentence(self) -> bool:
-        """Whether it begins the post, or follows a full stop, a colon, a tag or the like."""
+        """Say whether it begins the post, or follows a full stop, a colon, a tag or the like."""
         before = self.data[max(self.low, self.start - 24) : self.start].rstrip(b" \"'#*")
         last = before.rpartition(b" ")[2]
         if last[-1:].isalnum():
@@ -69,7 +69,7 @@ class Hit(Struct, gc=False):
         return not last.endswith((b",", b"&", b"(", b"/")) and not INITIALS.search(before + b" ")
 
     def in_sentence_case(self) -> bool:
-        """Whether the words around are in lower case, so that a capital marks a name."""
+        """Say whether the words around are in lower case, so that a capital marks a name."""
         low, high = max(self.low, self.start - 40), min(self.high, self.end + 30)
         return bool(SENTENCE_CASE.search(self.data, low, high))
 
@@ -88,7 +88,7 @@ def doubts(name: Name) -> frozenset[bytes] | None:
 
 
 def means_company(name: Name, hit: Hit) -> bool:
-    """Whether a name means its company. The more ordinary the name, the more it needs."""
+    """Say whether a name means its company. The more ordinary the name, the more it needs."""
     previous, following = hit.neighbours()
     if (previous in name.doubts or following in name.doubts) and hit.is_exception(name):
         return False
@@ -178,12 +178,12 @@ def _ordinary_name(name: Name, hit: Hit) -> bool:
 
 
 def _is_news_verb(word: bytes, second: bytes) -> bool:
-    """Whether the next words are like "cuts", "to cut" or "will cut"."""
+    """Say whether the next words are like "cuts", "to cut" or "will cut"."""
     return word in cues.DOES or (word in cues.AUXILIARIES and second in cues.VERBS)
 
 
 def _may_be_verb(word: bytes) -> bool:
-    """Whether a word has the form of a verb after its subject, whatever the verb."""
+    """Say whether a word has the form of a verb after its subject, whatever the verb."""
     inflected = len(word) > 3 and word.endswith((b"s", b"ed")) and not word.endswith(b"ss")
     return inflected or word in cues.AUXILIARIES
 

@@ -105,7 +105,7 @@ NOT_SYMBOLS = frozenset(
 # Straight after a symbol, in lower case.
 TRADED = words("calls puts shares stock earnings leaps")
 
-# A place where people post, watch or shop.
+# A site or shop where people post, watch or shop.
 VENUE = words("on via at from my our your his her their")
 VENUE_PARTS = words("page post live handle thread account feed link gift giftcard")
 POSTED_ON = re.compile(

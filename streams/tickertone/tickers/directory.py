@@ -50,7 +50,7 @@ class Listing(NamedTuple):
 
 
 def read_directory(path: str) -> list[Listing]:
-    """The companies in a table, in its order. Funds, test issues and warrants are left out."""
+    """Return a table's companies in its order, without funds, test issues or warrants."""
     columns = _columns(read_table(path, USUAL))
     if not {"symbol", "name"} <= columns.keys():
         raise TickertoneError(
@@ -71,7 +71,7 @@ def read_directory(path: str) -> list[Listing]:
 
 
 def read_symbols(path: str) -> list[str]:
-    """The symbols in a table's symbol column, or in a plain list with `#` comments."""
+    """Return the symbols in a table's symbol column, or in a plain list with `#` comments."""
     text = re.sub("#.*", "", read_text(path))
     cells = re.findall(r"[^\s,;\"']+", text)
     if TABLE.search(text):
@@ -86,7 +86,7 @@ def read_symbols(path: str) -> list[str]:
 
 
 def new_companies(listings: Iterable[Listing], known: Watchlist) -> dict[str, Company]:
-    """A company for each issuer that is not known yet, under the first of its symbols."""
+    """Return a company for each issuer that is not known yet, under the first of its symbols."""
     by_issuer: dict[object, list[Listing]] = {}
     for each in listings:
         by_issuer.setdefault(each.cik or name_key(each.name), []).append(each)

@@ -83,7 +83,7 @@ class SpellingIndex(dict[int, list[Spelling]]):
         return CAPITAL_OR_OWNER if (kind == COMMON or small) and spelling.isascii() else ANY_WAY
 
     def find(self, texts: Texts) -> tuple[Indexes, Indexes]:
-        """The offset and key of each possible spelling, in order, two-word keys first."""
+        """Return the offset and key of each possible spelling, in order, two-word keys first."""
         # Each block runs from one NUL to another, with the spaces around them.
         cuts = texts.bounds[texts.bounds.searchsorted(range(0, texts.bounds[-1], BLOCK_BYTES))]
         edges = sorted({*cuts.tolist(), int(texts.bounds[-1])})

@@ -93,7 +93,7 @@ NEARBY = BUSINESS | _words(
 
 
 def means_company(name: Name, hit: Hit) -> bool:
-    """Whether a name means its company."""
+    """Say whether a name means its company."""
     before, after = hit.before, hit.after
     for left, right in name.exceptions:
         if before.endswith(left) if left.strip() else after.startswith(right):

@@ -45,7 +45,7 @@ def english_words() -> frozenset[str]:
 
 
 def companies_of(issuers: Mapping[str, Issuer], taken: Collection[str]) -> dict[str, Company]:
-    """A company for each issuer. A name goes to the first that has it, unless it is `taken`."""
+    """Return a company for each issuer. A name not yet `taken` goes to the first with it."""
     legal = {ticker: _tidy(issuer.name, ticker) for ticker, issuer in issuers.items()}
     bare = {ticker: _without_endings(name) for ticker, name in legal.items()}
     claimed = set(map(name_key, taken))
@@ -88,7 +88,7 @@ def companies_of(issuers: Mapping[str, Issuer], taken: Collection[str]) -> dict[
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name have in common."""
+    """Return what two spellings of one name have in common."""
     return re.sub(r"\W", "", name.lower())
 
 
@@ -104,7 +104,7 @@ def _kind(name: str, small: bool) -> str:
 
 
 def _is_invented(name: str) -> bool:
-    """Whether the name holds a word that no dictionary has."""
+    """Say whether the name holds a word that no dictionary has."""
     words = re.findall(r"[^\W_]+", name)
     return any(len(word) > 2 and not word.isdigit() and not _in_dictionary(word) for word in words)
 
@@ -114,7 +114,7 @@ def _in_dictionary(word: str) -> bool:
 
 
 def _starts(name: str) -> Iterator[str]:
-    """The first word or two of a longer name."""
+    """Yield the first word or two of a longer name."""
     words = name.split()
     for count in range(1, min(len(words), 3)):
         if words[count - 1].lower() not in JOINING:

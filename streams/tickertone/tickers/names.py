@@ -16,9 +16,8 @@ from tickertone.tickers.brokers import only_rates
 from tickertone.tickers.cashtags import LINK
 from tickertone.tickers.context import Hit
 from tickertone.tickers.index import SpellingIndex
-from tickertone.tickers.renames import Renames
 from tickertone.tickers.spellings import EXCHANGE, NAME, SYMBOL, Claim, Name, name_claims
-from tickertone.tickers.symbols import EXCHANGES, PREFIXES, canonical
+from tickertone.tickers.symbols import EXCHANGES, PREFIXES, Renames, canonical
 from tickertone.tickers.texts import SPACE, Indexes, Texts
 
 NEAR = 120
@@ -49,7 +48,7 @@ class NameFinder:
         self._narrowed: dict[frozenset[str], SpellingIndex] = {frozenset(): self._index}
 
     def claims(self, only: Collection[str] = ()) -> list[Claim]:
-        """Every spelling that can yield one of these tickers; any ticker, if there are none."""
+        """Return every spelling that can yield one of these tickers, or any if none is given."""
         symbols = {*only, *self._renames.symbols_of(only)}
         return [
             (spelling, kind, ticker, written)
@@ -58,13 +57,13 @@ class NameFinder:
         ]
 
     def possible_rows(self, texts: Texts, only: frozenset[str]) -> Indexes:
-        """The texts in which `find` may find one of these tickers, whatever their context."""
+        """Return the texts in which `find` may find one of these tickers, in any context."""
         if only not in self._narrowed:
             self._narrowed[only] = SpellingIndex(self.claims(only), self._companies)
         return texts.rows(self._narrowed[only].find(texts)[0])
 
     def find(self, texts: Texts, posts: Indexes) -> list[Span]:
-        """The mentions, in order. `posts` holds the flags that say what kind of post each is."""
+        """Return the mentions, in order. `posts` holds flags for the kind of each post."""
         starts, keys = self._index.find(texts)
         rows = texts.rows(starts)
         lows = np.maximum(texts.bounds[rows] + 1, starts - NEAR)
@@ -129,7 +128,7 @@ class NameFinder:
         return end
 
     def _listing(self, hit: Hit) -> tuple[int, str] | None:
-        """The end and symbol of a listing, unless that may be a word, as in `Nasdaq: UP 2%`."""
+        """Return the end and symbol of a listing, unless it may be a word: `Nasdaq: UP 2%`."""
         listing, exchange = LISTING.match(hit.data, hit.end, hit.high), hit.written.upper()
         if not listing:
             return None

@@ -89,7 +89,7 @@ def _ends_a_retweet(data: bytes, end: int) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _read_word(word: bytes, syntax: Syntax) -> list[tuple[int, Spelling]]:
-    """The cashtags in a run of bytes without spaces, each with its offset."""
+    """Return the cashtags in a run of bytes without spaces, each with its offset."""
     text = LINKS.sub(lambda link: " " * len(link[0]) if "$" in link[0] else link[0], word.decode())
     found, offset, done = [], 0, 0
     for candidate in syntax.in_text.finditer(text):

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from tickertone.tickers import context, cues
 from tickertone.tickers.cashtags import Syntax, read_field
 from tickertone.tickers.names import NameFinder
-from tickertone.tickers.renames import Renames
 from tickertone.tickers.scanning import find_cashtags
+from tickertone.tickers.symbols import Renames
 from tickertone.tickers.texts import Edit, Indexes, Texts
 
 Mask = NDArray[np.bool_]
@@ -83,7 +83,7 @@ class Search:
         return self._posts["text"].alias("tagged") if unchanged else self._texts.series("tagged")
 
     def mentions(self, owners: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-        """The pairs as `row`, `ticker` and `own`. `owners` gives each own account's tickers."""
+        """Return `row`, `ticker` and `own`. `owners` gives each own account's tickers."""
         # A post's tickers are in alphabetical order, whatever else the batch holds.
         tickers = sorted(self._ids)
         ranks = self._ids_of(tickers).argsort()
@@ -101,7 +101,7 @@ class Search:
         return pl.DataFrame([rows, names, pl.Series("own", own)])
 
     def _accounts_among(self, known: Mapping[str, object]) -> list[tuple[int, str]]:
-        """The row and lower-case name of each author or handle that is known."""
+        """Return the row and lower-case name of each author or handle that is known."""
         rows = _distinct(np.concatenate(self._pairs) >> ID_BITS)
         found = []
         for column in map(self._column, ("author", "handle")):
@@ -137,7 +137,7 @@ class Search:
         return days.astype("M8[D]")
 
     def _column(self, name: str) -> pl.Series | None:
-        """A column, unless it is absent or all null."""
+        """Return a column, unless it is absent or all null."""
         column = self._posts.get_column(name, default=None)
         return None if column is None or column.null_count() == len(column) else column
 

@@ -32,7 +32,7 @@ class Name(Struct, gc=False):
 
 
 def spellings(name: str) -> Collection[str]:
-    """The lower-case ways in which people write a name.
+    """Return the lower-case ways in which people write a name.
 
     >>> sorted(spellings("Coca-Cola"))
     ['coca cola', 'coca-cola', 'cocacola']
@@ -49,7 +49,7 @@ def spellings(name: str) -> Collection[str]:
 
 
 def name_claims(companies: Mapping[str, Company]) -> Iterator[Claim]:
-    """Each spelling of each company's names."""
+    """Yield each spelling of each company's names."""
     for ticker, company in companies.items():
         for written in company.names:
             for form in spellings(written):

@@ -1,6 +1,10 @@
-"""One spelling for each symbol, shared by posts and prices."""
+"""One spelling for each symbol, shared by posts and prices, and who held it on a given day."""
 
 import re
+from collections.abc import Collection, Mapping
+from datetime import date
+
+from tickertone.settings.companies import Company
 
 # Yahoo's suffixes, so that a ticker's posts meet its prices.
 EXCHANGE_SUFFIXES = frozenset(
@@ -83,3 +87,39 @@ def plain_symbol(symbol: str) -> str:
         symbol = root
     symbol = COIN.sub("-USD", SHARE_CLASS.sub(r".\1", symbol))
     return RUN_TOGETHER.get(symbol, symbol)
+
+
+class Renames:
+    """Former symbols, and extra cashtags as symbols that are never given up."""
+
+    def __init__(self, companies: Mapping[str, Company]) -> None:
+        self._companies = companies
+        self.holders: dict[str, list[tuple[date, str]]] = {}
+        """Each such symbol's holders, earliest first, with the day on which they gave it up."""
+        for ticker, company in companies.items():
+            for old in company.former:
+                self.holders.setdefault(canonical(old.symbol), []).append((old.until, ticker))
+            for symbol in company.cashtags:
+                self.holders.setdefault(canonical(symbol), []).append((date.max, ticker))
+        for holders in self.holders.values():
+            holders.sort()
+
+    def latest(self, symbol: str) -> str:
+        """Return the symbol's last holder, unless another company has taken it since."""
+        until, ticker = self.holders.get(symbol, [(date.max, symbol)])[-1]
+        holder = self._companies.get(symbol)
+        if not holder or until == date.max:
+            return ticker
+        # What the user says of their own company comes before the SEC's list.
+        return ticker if holder.cik and not self._companies[ticker].cik else symbol
+
+    def symbols_of(self, tickers: Collection[str]) -> list[str]:
+        """Return the other symbols that have stood for one of these tickers."""
+        return [s for s, holders in self.holders.items() if any(t in tickers for _, t in holders)]
+
+    def on_the_day(self, symbol: str, day: date | None) -> str:
+        """Return the ticker of the symbol's holder on that day, or with no day its first."""
+        for until, ticker in self.holders.get(symbol, ()):
+            if day is None or day < until:
+                return ticker
+        return symbol

@@ -41,7 +41,7 @@ def eight_bytes(data: bytes, starts: Indexes) -> Hashes:
 
 
 def words(folded: bytes) -> tuple[Indexes, Hashes]:
-    """The offset of each word, and a hash of its length and its first eight bytes.
+    """Return the offset of each word, and a hash of its length and its first eight bytes.
 
     The text starts with a space and ends with at least eight.
     """
@@ -81,7 +81,7 @@ class Texts:
         return self.data.translate(FOLD)
 
     def rows(self, offsets: Indexes) -> Indexes:
-        """The position of the text that holds each offset."""
+        """Return the position of the text that holds each offset."""
         return self.bounds.searchsorted(offsets) - 1
 
     def edited(self, edits: Iterable[Edit]) -> Texts:

@@ -13,11 +13,10 @@ import polars as pl
 from tickertone.settings.companies import Company
 from tickertone.tickers import cashtags, legacy
 from tickertone.tickers.names import NameFinder
-from tickertone.tickers.renames import Renames
 from tickertone.tickers.scanning import find_cashtags
 from tickertone.tickers.search import Search
 from tickertone.tickers.spellings import SYMBOL
-from tickertone.tickers.symbols import PREFIXES, canonical
+from tickertone.tickers.symbols import Renames, canonical
 from tickertone.tickers.texts import Texts
 
 RULES_VERSION = 2
@@ -63,11 +62,11 @@ class Watchlist:
         return NameFinder(self.companies, self._renames, self.version)
 
     def latest(self, symbol: str) -> str:
-        """The ticker under which a symbol's rows are stored: META for `$fb`."""
+        """Return the ticker under which a symbol's rows are stored: META for `$fb`."""
         return self._renames.latest(canonical(symbol))
 
     def ticker_named(self, name: str) -> str | None:
-        """The ticker of the company that has this name, of whatever kind."""
+        """Return the ticker of the company that has this name, of whatever kind."""
         return self._named.get(name.lower().removesuffix("."))
 
     @cached_property
@@ -75,23 +74,8 @@ class Watchlist:
         claims = reversed(self._finder.claims())
         return {spelling: ticker for spelling, kind, ticker, _ in claims if kind < SYMBOL}
 
-    def needles(self, only: Collection[str] = ()) -> list[str]:
-        """Literals for a prefilter: a text that names one of these tickers, lower-cased, holds one.
-
-        It holds it as a whole word, though perhaps with a hyphen for a space.
-        """
-        claims = self._finder.claims(set(map(self.latest, only))) if self._match_names else []
-        return sorted({claim[0] for claim in claims})
-
-    def cashtag_roots(self, tickers: Collection[str]) -> list[str]:
-        """A cashtag for one of these tickers, lower-cased, starts with `$` and one of these."""
-        symbols = {*tickers, *self._renames.symbols_of(tickers)}
-        roots = {re.split(r"[^a-z0-9]", symbol.lower())[0] for symbol in symbols}
-        roots |= {str(int(root)).zfill(n) for root in roots if root.isdigit() for n in range(6)}
-        return sorted(roots | {f"{exchange.lower()}:" for exchange in PREFIXES})
-
     def may_mention(self, texts: pl.Series, only: Collection[str] = ()) -> pl.Series:
-        """Whether `match` could find one of these tickers, or any, in each text.
+        """Say whether `match` could find one of these tickers, or any, in each text.
 
         It is False only where that holds whatever the post's date, channel and forum. The source's
         ticker field is not looked at.
@@ -144,7 +128,7 @@ class Watchlist:
         return rows.with_columns(tagged, tag=pl.Series(tags, dtype=pl.String))
 
     def _entity(self, target: str) -> tuple[str, str]:
-        """The tag for a target that was not matched, and a pattern for its occurrences."""
+        """Return the tag for a target that was not matched, and a pattern for its occurrences."""
         ticker = self.latest(target)
         if target.isupper() and (company := self.companies.get(ticker)):
             names = (target, *company.all_names)

@@ -13,7 +13,7 @@ from tickertone.settings import Settings
 from tickertone.settings.kafka import KafkaSettings
 
 if TYPE_CHECKING:
-    from tickertone.feeds.source import Source
+    from tickertone.feeds import Source
     from tickertone.tickers import Watchlist
 
 shared = options.together(

@@ -13,7 +13,7 @@ from unicodedata import normalize
 
 from tickertone.reading.formats.base import Row
 from tickertone.reading.formats.layout import Layout
-from tickertone.reading.formats.own import SOURCE, split_tickers
+from tickertone.reading.formats.native import SOURCE, split_tickers
 from tickertone.reading.text import without_markup, without_publisher
 from tickertone.reading.time_columns import date_ending_at, time_chooser
 from tickertone.reading.times import ZONES

@@ -1,4 +1,4 @@
-"""Twitter's API v1.1."""
+"""Tweets as Twitter's API v1.1 gives them, and as snscrape saves them."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +13,9 @@ class User(Struct, gc=False):
     screen_name: str | None = None
     followers_count: Count | None = None
     statuses_count: Count | None = None
+
+
+NOBODY = User()
 
 
 class Extended(Struct, gc=False):
@@ -87,4 +90,40 @@ class Delete(Format):
         return [Skip("a notice that deletes no post")]
 
 
-NOBODY = User()
+class ScrapedUser(Struct, gc=False, rename="camel"):
+    id: str | int | None = None
+    username: str | None = None
+    followers_count: Count | None = None
+    statuses_count: Count | None = None
+
+
+class Scraped(Format, rename="camel"):
+    """A tweet as snscrape saves it."""
+
+    id: str | int
+    date: str
+    content: str | None = None
+    raw_content: str | None = None  # Its name in later versions.
+    lang: str | None = None
+    user: ScrapedUser | None = None
+    retweeted_tweet: Scraped | None = None
+
+    def read(self) -> Found:
+        original, user = self.retweeted_tweet, self.user or ScrapedUser()
+        body = original or self
+        text = body.raw_content or body.content
+        if text is None:
+            raise ValueError("Object missing required field `content`")
+        row = Row(
+            SOURCE,
+            str(self.id),
+            self.date,
+            text,
+            self.lang,
+            None if user.id is None else str(user.id),
+            user.username,
+            user.followers_count,
+            user.statuses_count,
+            str(original.id) if original else None,
+        )
+        return (row,)

@@ -124,7 +124,7 @@ class Compliance(Format):
     reason: str | None = None
 
     def read(self) -> Found:
-        if self.action == "delete" and self.reason != "scrub_geo":  # That removes only a place.
+        if self.action == "delete" and self.reason != "scrub_geo":  # That removes only a location.
             return [deletion(SOURCE, self.id)]
         return [Skip("a compliance notice")]
 

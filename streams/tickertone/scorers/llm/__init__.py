@@ -13,7 +13,7 @@ from tickertone.scorers.llm.client import BadRequest, Client, Failure, ServerFai
 from tickertone.scorers.llm.prompt import INSTRUCTIONS, SCHEMA, Answer, question
 from tickertone.scorers.probabilities import SIGNS
 from tickertone.settings import Settings
-from tickertone.settings.scoring import ScoringSettings
+from tickertone.settings.sections import ScoringSettings
 
 log = logging.getLogger(__name__)
 

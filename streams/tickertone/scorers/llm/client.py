@@ -9,10 +9,10 @@ import msgspec
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from tickertone.errors import TickertoneError
-from tickertone.reading.http import may_pass, retry_after
+from tickertone.reading.fetching import may_pass, retry_after
 from tickertone.scorers.llm.prompt import INSTRUCTIONS, SCHEMA, Answer
-from tickertone.settings.scoring import ScoringSettings
 from tickertone.settings.secrets import is_exposed, stays_local
+from tickertone.settings.sections import ScoringSettings
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60
 WARMER = 0.7  # The temperature after a bad answer, which at 0 would only be repeated.

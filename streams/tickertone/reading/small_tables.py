@@ -70,7 +70,7 @@ def _from_json(chunk: Chunk, columns: Collection[str]) -> tuple[Table, list[int]
         return {name: str(each) for name, each in fields.items() if type(each) in (str, int, float)}
 
     def rows_in(record: bytes) -> list[dict[str, str]] | None:
-        """An object with one known field, such as a symbol, shares it with the rows it lists."""
+        """Return the object, or the rows that it lists if its only known field is a symbol, say."""
         cells = cells_of(fields := msgspec.json.decode(record))
         if len(names := [name for name in cells if simple(name) in known]) != 1:
             return [cells] if names else None
