@@ -50,8 +50,7 @@ class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bucket: datetime = FIRST_MOMENT
     since: datetime = FIRST_MOMENT
     until: datetime = LAST_MOMENT
-    sort: Channel = Literal["", "social", "news"]
-Order = "z"
+    sort: Order = "z"
     rows: Annotated[int, Meta(ge=1, le=1000)] = 40
     tickers: Annotated[str, Meta(max_length=4000, pattern=NO_NUL)] = ""
     """Several tickers, separated by commas."""
