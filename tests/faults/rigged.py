@@ -14,6 +14,7 @@ from tickertone.store import Database
 
 received = set()
 store, write_shard = Ingest.store, Database.write_shard
+is_only_writer = Database.is_only_writer
 storing = threading.local()
 
 
@@ -42,8 +43,14 @@ def rigged_write_shard(self, *arguments, **options):
     return write_shard(self, *arguments, **options)
 
 
+def rigged_is_only_writer(self, connection):
+    """A writer that is alone has no moment between shards."""
+    return is_only_writer(self, connection) and signal.SIGHUP not in received
+
+
 def run(store=rigged_store):
     Ingest.store, Database.write_shard = store, rigged_write_shard
+    Database.is_only_writer = rigged_is_only_writer
     for number in (signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP):
         signal.signal(number, lambda number, frame: received.add(number))
     main()

@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 from typing import IO, Any, NamedTuple
@@ -109,8 +109,10 @@ def share_out(
     threading.Thread(target=produce, daemon=True).start()
     with ThreadPoolExecutor(len(children)) as feeders:
         try:
-            futures = [feeders.submit(feed, child) for child in children]
-            outcomes = [each.result() for each in wait(futures, return_when=FIRST_EXCEPTION).done]
+            running, outcomes = {feeders.submit(feed, child) for child in children}, []
+            while running:  # Once Polars is loaded, Ctrl-C cannot interrupt a wait with no timeout.
+                done, running = wait(running, timeout=0.2)
+                outcomes += [each.result() for each in done]
         finally:
             for child in children:
                 child.kill()

@@ -75,13 +75,24 @@ class Database(AbstractContextManager["Database"]):
         return self._transaction(Lock())
 
     def write_shard(
-        self, choices: Collection[int], connection: Connection | None = None, flush: bool = True
+        self,
+        choices: Collection[int],
+        connection: Connection | None = None,
+        flush: bool = True,
+        together: bool = False,
     ) -> AbstractContextManager[Transaction]:
         """A transaction that holds whichever of the shards is free first, as its `shard`.
 
-        Without `flush`, its commit is durable only once a later one on that connection is.
+        `together` holds them all. Without `flush`, its commit is durable only once a later one on
+        that connection is.
         """
-        return self._transaction(Lock(one_of=choices, flush=flush), connection)
+        lock = Lock(all_of=choices, flush=flush) if together else Lock(one_of=choices, flush=flush)
+        return self._transaction(lock, connection)
+
+    def is_only_writer(self, connection: Connection) -> bool:
+        """Whether nobody would be kept waiting if several shards were taken together."""
+        with self._explained():
+            return not self.is_postgres or bool(self._backend.is_only_writer(connection))
 
     def write_all(self) -> AbstractContextManager[Transaction]:
         """A transaction that holds every lock, for as long as it needs."""

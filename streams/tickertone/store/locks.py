@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 SHARDS = 8
 GENERAL_LOCK = 0x7469636B  # Every release takes this one, so an upgrade waits for older writers.
 FIRST_SHARD_LOCK = GENERAL_LOCK + 1
+PRESENCE_LOCK = FIRST_SHARD_LOCK + SHARDS  # Shared by the connections that store batches.
 STALLED_SECONDS = 10
 
 TAKE_A_FREE_SHARD = f"""
@@ -40,11 +41,26 @@ SELECT a.pid, a.usename, a.application_name,
        CASE WHEN {MAY_END.format(waiter="current_user", holder="a.usename")}
                  AND a.wait_event_type = 'Client'
                  AND a.state_change < now() - make_interval(secs => %s) * (
-                     SELECT CASE count(*) WHEN 1 THEN 1 ELSE 6 END FROM pg_locks
-                     WHERE pid = a.pid AND locktype = 'advisory')
+                     SELECT CASE WHEN count(*) > {SHARDS} THEN 6 ELSE 1 END FROM pg_locks
+                     WHERE pid = a.pid AND locktype = 'advisory' AND mode = 'ExclusiveLock')
             THEN pg_terminate_backend(a.pid) END
 FROM pg_locks l JOIN pg_stat_activity a USING (pid)
 WHERE l.locktype = 'advisory' AND l.objid = %s AND l.granted AND a.datname = current_database()"""
+OTHER_WRITERS = f"""
+SELECT count(*) FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+WHERE l.locktype = 'advisory' AND l.objid BETWEEN {GENERAL_LOCK} AND {PRESENCE_LOCK}
+  AND a.datname = current_database()
+  AND a.application_name <> current_setting('application_name')"""
+
+
+def is_only_writer(connection: Connection) -> bool:
+    """Announce this writer to the others, and say whether there are none."""
+    if not connection.info.get("announced"):
+        connection.exec_driver_sql(f"SELECT pg_advisory_lock_shared({PRESENCE_LOCK})")
+        connection.info["announced"] = True
+    others = connection.exec_driver_sql(OTHER_WRITERS).scalar()
+    connection.rollback()
+    return not others
 
 
 def begin_holding(connection: Connection, lock: Lock, start: str) -> int:
@@ -59,6 +75,8 @@ def begin_holding(connection: Connection, lock: Lock, start: str) -> int:
                 return int(free)
             connection.rollback()
             keys = [FIRST_SHARD_LOCK + choices[0]]
+        elif choices := sorted(lock.all_of):
+            keys = [FIRST_SHARD_LOCK + shard for shard in choices]
         else:
             keys = [GENERAL_LOCK + each for each in range(1 + SHARDS * lock.everything)]
         run(start)
@@ -81,7 +99,7 @@ def may_copy(connection: Connection) -> bool:
 
 
 def _limits(connection: Connection, lock: Lock) -> str:
-    idle = STALLED_SECONDS * (2 if lock.one_of else 6)
+    idle = STALLED_SECONDS * (2 if lock.one_of or lock.all_of else 6)
     limits = [f"idle_in_transaction_session_timeout = '{idle}s'", "tcp_user_timeout = '30s'"]
     if not lock.flush:
         limits.append("synchronous_commit = off")

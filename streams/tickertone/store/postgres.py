@@ -6,6 +6,7 @@ import socket
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -21,7 +22,8 @@ from tickertone.store.transaction import (
     stored_as_text,
 )
 
-SHARDS = locks.SHARDS
+SHARDS, is_only_writer = locks.SHARDS, locks.is_only_writer
+ENGINES = count(1)
 
 # A peer that vanishes is noticed in half a minute. A URL's own parameters win over these.
 CONNECTION = {
@@ -55,7 +57,9 @@ TYPES: dict[type[pl.DataType], str] = {
 
 
 def make_engine(url: URL, create: bool) -> Engine:
-    name = {"application_name": f"tickertone {socket.gethostname()[:40]} pid {os.getpid()}"}
+    name = {
+        "application_name": f"tickertone {socket.gethostname()[:30]} #{next(ENGINES)} pid {os.getpid()}"
+    }
     url = url.set(drivername="postgresql+psycopg2", query={**CONNECTION, **name, **url.query})
     return create_engine(url, pool_pre_ping=True, hide_parameters=True, use_native_hstore=False)
 

@@ -88,17 +88,20 @@ def _refresh(db: Database, series: pl.DataFrame) -> bool:
     if spans.height:
         with db.write() as tx:
             fit_spans(tx, spans)
-    changed = db.by_shard(_changed_z(buckets, series, days))
-    done = True
-    for shard, marked in db.by_shard(series).items():
-        try:
-            with db.write_shard([shard], flush=False) as tx:
-                check_generation(tx, catalog)
-                if consumed := _consume_marks(tx, marked):
-                    tx.update("buckets", changed.get(shard, buckets.clear()), KEY)
-                done &= consumed
-        except CatalogChanged:
-            return False
+    changed, done = _changed_z(buckets, series, days), True
+    with db.connect() as connection:
+        alone = db.is_only_writer(connection)
+        parts = {0: changed} if alone else db.by_shard(changed)
+        for shard, marked in ({0: series} if alone else db.by_shard(series)).items():
+            shards = db.shards if alone else [shard]
+            try:
+                with db.write_shard(shards, connection, flush=False, together=alone) as tx:
+                    check_generation(tx, catalog)
+                    if consumed := _consume_marks(tx, marked):
+                        tx.update("buckets", parts.get(shard, changed.clear()), KEY)
+                    done &= consumed
+            except CatalogChanged:
+                return False
     return done
 
 

@@ -109,7 +109,8 @@ _table(
     _required(BigInteger, "news_posts news_positive news_negative news_total news_squares"),
     _optional(Double, "news_post_z news_z news_volume_z social_post_z social_z social_volume_z"),
     _required(TIME, "changed_at"),
-    [_index("buckets_by_time", "resolution bucket")],
+    # Only the views can use it. Given the choice, Postgres might probe a series through it.
+    [_index("buckets_by_time", "resolution bucket", "resolution <> 'close'")],
     # Each row is rewritten once its z is known; room on its page spares the indexes.
     postgresql_with={"fillfactor": 50},
     **CLUSTERED,

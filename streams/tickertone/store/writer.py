@@ -24,23 +24,26 @@ def write_batch(
 ) -> Iterator[pl.DataFrame]:
     """Yield the mentions that each shard gained, once they are committed.
 
-    Shards are taken in whatever order they are free. What belongs to the batch as a whole, Kafka's
-    positions included, goes with the last. Writing a batch again, or the rest of one, is harmless.
+    Shards are taken in whatever order they are free, or all at once by a writer that is alone.
+    What belongs to the batch as a whole, Kafka's positions included, goes with the last. Writing a
+    batch again, or the rest of one, is harmless.
     """
-    posts, parts, erased = Posts(batch.posts), db.by_shard(batch.mentions), 0
+    posts, erased = Posts(batch.posts), 0
     resolutions = catalog.settings["resolutions"]
-    waiting = set(db.shards if batch.deletes.height else parts)
     with db.connect() as connection:
+        alone = db.is_only_writer(connection)
+        parts = {0: batch.mentions} if alone else db.by_shard(batch.mentions)
+        waiting = set(db.shards if alone or batch.deletes.height else parts)
         if batch.deletes.height:
             with db.write_shard(db.shards, connection) as tx:
                 check_generation(tx, catalog)
                 record_notices(tx, batch.deletes)
         while True:
-            last, added = len(waiting) <= 1, batch.mentions.clear()
-            with db.write_shard(waiting or db.shards, connection, flush=last) as tx:
+            last, added = alone or len(waiting) <= 1, batch.mentions.clear()
+            with db.write_shard(waiting or db.shards, connection, last, together=alone) as tx:
                 check_generation(tx, catalog)
-                if tx.shard in parts:
-                    added = write_mentions(tx, parts[tx.shard], posts, resolutions, companies)
+                if len(mentions := parts.get(tx.shard, added)):
+                    added = write_mentions(tx, mentions, posts, resolutions, companies)
                 if last:
                     if batch.deletes.height:
                         erased = sweep(tx, batch.deletes) + sweep_letters(tx, batch.deletes)

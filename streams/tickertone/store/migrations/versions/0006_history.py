@@ -218,9 +218,13 @@ def _widen_buckets() -> None:
     for column in [*filled, *_columns(sa.Double, " ".join(z)), *stamp]:
         op.add_column("buckets", column)
     op.execute("DELETE FROM buckets WHERE posts = 0")
+    op.drop_index("buckets_by_time")
     with op.batch_alter_table("buckets", table_kwargs={"sqlite_with_rowid": False}) as buckets:
         for column in [*filled, *stamp]:
             buckets.alter_column(column.name, server_default=None)
+    op.execute(
+        "CREATE INDEX buckets_by_time ON buckets (resolution, bucket) WHERE resolution <> 'close'"
+    )
 
 
 def _move_state(state: dict[str, dict[str, dict[str, str]]]) -> None:
