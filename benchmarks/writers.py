@@ -22,7 +22,7 @@ from tickertone.ingest import Ingest
 from tickertone.settings import Settings
 
 TICKERS = ["Q" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:200]
-BATCH = 2500
+BATCH = 1000
 TARGET = 3
 
 
@@ -42,7 +42,9 @@ def rate_of(writers, url, posts):
     batches = list(batched(records(posts), BATCH, strict=False))
     with ExitStack() as stack, ThreadPoolExecutor(writers) as pool:
         ingests = [stack.enter_context(Ingest(Settings(db=url))) for _ in range(writers)]
-        store(ingests[0], [ingests[0].prepare(batches.pop(), str)])  # This loads the calendar.
+        first = batches.pop()
+        for at, ingest in enumerate(ingests):  # So that the writers know of each other.
+            store(ingest, [ingest.prepare(first[at::writers], str)])
         shares = [
             [ingest.prepare(batch, str) for batch in batches[at::writers]]
             for at, ingest in enumerate(ingests)
@@ -56,7 +58,7 @@ def rate_of(writers, url, posts):
 
 @click.command(context_settings={"show_default": True})
 @click.option("--batches", default=16, help=f"Of {BATCH} posts each.")
-@click.option("--rate", default=500_000, help="Bytes a second for each connection.")
+@click.option("--rate", default=125_000, help="Bytes a second for each connection.")
 def main(batches, rate):
     def slowly(target, data):
         time.sleep(len(data) / rate)
