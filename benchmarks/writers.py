@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from itertools import batched, product
 from random import Random
 from string import ascii_uppercase
+from threading import Event
 
 import click
 import orjson
@@ -24,6 +25,7 @@ from tickertone.settings import Settings
 TICKERS = ["Q" + "".join(letters) for letters in product(ascii_uppercase, repeat=2)][:200]
 BATCH = 1000
 TARGET = 3
+TIMING = Event()
 
 
 def records(count):
@@ -49,9 +51,11 @@ def rate_of(writers, url, posts):
             [ingest.prepare(batch, str) for batch in batches[at::writers]]
             for at, ingest in enumerate(ingests)
         ]
+        TIMING.set()
         started = time.perf_counter()
         stored = sum(pool.map(store, ingests, shares))
         seconds = time.perf_counter() - started
+        TIMING.clear()
     assert run_sql(url, "SELECT sum(posts) FROM sentiment WHERE resolution = '1d'") == [(posts,)]
     return stored / seconds
 
@@ -61,7 +65,8 @@ def rate_of(writers, url, posts):
 @click.option("--rate", default=125_000, help="Bytes a second for each connection.")
 def main(batches, rate):
     def slowly(target, data):
-        time.sleep(len(data) / rate)
+        if TIMING.is_set():
+            time.sleep(len(data) / rate)
         target.sendall(data)
 
     with Postgres() as server, proxy(("127.0.0.1", server.port), slowly) as port:

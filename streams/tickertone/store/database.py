@@ -134,6 +134,10 @@ class Database(AbstractContextManager["Database"]):
             error = getattr(wrapped, "orig", wrapped)
             cause = (str(error).strip() or "the connection was lost").splitlines()[0]
             raise _kind_of(error)(f"database {self.name}: {cause}") from wrapped
+        except SystemError as wrapped:  # As psycopg2 may report a connection that ends during COPY.
+            if not isinstance(wrapped.__cause__, self.engine.dialect.loaded_dbapi.Error):
+                raise
+            raise DatabaseUnavailable(f"database {self.name}: the connection was lost") from wrapped
 
     def close(self) -> None:
         self.engine.dispose()

@@ -31,11 +31,14 @@ WHERE b.ticker >= :first AND b.ticker <= :last AND b.resolution <> '{CLOSE}'
 MENTIONS_AS_OF = """(
 SELECT m.ticker, m.scorer, m.posted_at, m.fingerprint, p.source, p.post_id, p.author,
        p.author_followers, p.author_posts, p.text, m.stored_at, m.channel, m.day,
+       m.date_only, p.forum,
        CASE WHEN COALESCE(m.scored_at, m.stored_at) <= :as_of THEN m.score END AS score
-FROM (SELECT ticker, scorer, day, posted_at, fingerprint, post, channel, score, stored_at, scored_at
+FROM (SELECT ticker, scorer, day, posted_at, fingerprint, post, channel, score, stored_at,
+             scored_at, date_only
       FROM current_mentions
       UNION ALL
-      SELECT ticker, scorer, day, posted_at, fingerprint, post, channel, score, stored_at, scored_at
+      SELECT ticker, scorer, day, posted_at, fingerprint, post, channel, score, stored_at,
+             scored_at, date_only
       FROM replaced_mentions WHERE replaced_at > :as_of) m
 JOIN posts p ON p.id = m.post
 WHERE m.stored_at <= :as_of) mentions"""

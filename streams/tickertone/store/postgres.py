@@ -127,7 +127,7 @@ class PostgresTransaction(Transaction):
         target = f"{table} ({', '.join(rows.columns)})"
         if rows.is_empty():
             return
-        if on_conflict:
+        if on_conflict or not locks.may_copy(self.connection):
             self.execute(f"INSERT INTO {target} :rows {on_conflict}", rows=rows)
             return
         csv = io.BytesIO()

@@ -45,7 +45,8 @@ RELATIONS = {
         columns_of("current_mentions", "ticker scorer posted_at fingerprint"),
         {
             **columns_of("posts", "source post_id author author_followers author_posts text"),
-            **columns_of("current_mentions", "score stored_at channel"),
+            **columns_of("current_mentions", "score stored_at channel date_only"),
+            **columns_of("posts", "forum"),
         },
         "day",
     ),

@@ -30,6 +30,7 @@ from tickertone.worker.reader import WAIT_MS, Reader
 
 log = logging.getLogger("tickertone.worker")  # Faust gives these classes the log of this module.
 
+COMMIT_SECONDS = 2
 CHECK_EVERY = 2  # Seconds after which an idle worker checks that the database still has its rows.
 
 # Hand over the compiled record as it is, and let a socket run ahead of its reader.
@@ -81,8 +82,11 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         topic = self.app.settings.kafka.topic
         offsets = {TopicPartition(topic, p): offset for p, offset in positions.items()}
         try:
-            await self._ensure_consumer().commit(offsets)
-        except KafkaError as error:
+            # aiokafka would retry for ever on a partition that a recreated topic lacks, and each
+            # try during a rebalance would start another.
+            async with asyncio.timeout(COMMIT_SECONDS):
+                await self._ensure_consumer().commit(offsets)
+        except (KafkaError, TimeoutError) as error:
             log.info("offsets not committed (%s)", type(error).__name__)
             return False
         return True

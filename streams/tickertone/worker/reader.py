@@ -11,6 +11,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer
 from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from tickertone.broker.admin import admin_client
 from tickertone.errors import DatabaseUnavailable, TickertoneError
@@ -103,7 +104,7 @@ class Reader:
         self._next = self._next._replace(spans={p: Span(s.end, s.end) for p, s in spans.items()})
 
     async def _seek(self, consumer: AIOKafkaConsumer) -> None:
-        """Leaves the reader in doubt if a server is away, or the assignment changes meanwhile."""
+        """Leaves the reader in doubt if Kafka is away, or the assignment changes meanwhile."""
         if (assignment := consumer._subscription.subscription.assignment) is None:
             return None
         partitions, identity = list(assignment.tps), ""
@@ -116,12 +117,7 @@ class Reader:
         except KafkaError, TickertoneError:
             await asyncio.sleep(RETRY_SECONDS)
             return
-        try:
-            with self._vitals.watching("database"):
-                stored = await asyncio.to_thread(self._stored_positions, identity)
-        except DatabaseUnavailable:
-            await asyncio.sleep(RETRY_SECONDS)
-            return
+        stored = await self._wait_for_positions(identity)
         if (
             consumer._subscription.subscription.assignment is not assignment
             or not assignment.active
@@ -138,6 +134,12 @@ class Reader:
         self._next = self._next._replace(topic_id=identity or self._next.topic_id, spans=spans)
         self._assignment = assignment
         self.seeks += 1
+
+    @retry(retry=retry_if_exception_type(DatabaseUnavailable), wait=wait_fixed(RETRY_SECONDS))
+    async def _wait_for_positions(self, identity: str) -> dict[int, int]:
+        """Nothing is fetched meanwhile, so a worker that is cut off for long leaves its group."""
+        with self._vitals.watching("database"):
+            return await asyncio.to_thread(self._stored_positions, identity)
 
     def _stored_positions(self, identity: str) -> dict[int, int]:
         with self._db.read() as tx:
