@@ -172,3 +172,9 @@ def test_only_an_entity_with_a_symbol_is_a_ticker():
 
 def test_a_list_of_languages_is_read():
     assert not only_post({"text": "a", "date": ISO, "langs": ["de"]})["english"]
+
+
+def test_an_article_with_an_author_id_is_not_a_tweet():
+    tweet = OWN | {"author_id": "7"}
+    posts = decoded(tweet, tweet | {"title": "A", "text": "B"}).posts
+    assert posts["source", "text"].rows() == [("twitter", OWN["text"]), ("news", "A\nB")]

@@ -95,7 +95,7 @@ def _zip_members(origin: str, archive: zipfile.ZipFile) -> Iterator[Part]:
 def _tar_members(part: Part) -> Iterator[Part]:
     """Let tarfile read only the headers: its own streams copy each member three times."""
     stream: Any = _TarStream(part.blocks)
-    with tarfile.open(fileobj=stream, mode="r:", stream=True) as archive:
+    with tarfile.TarFile(fileobj=stream, stream=True) as archive:
         while member := archive.next():
             stream.header_bytes = 0
             if member.isfile() and not HIDDEN.search(member.name):

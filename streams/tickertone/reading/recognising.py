@@ -16,13 +16,14 @@ from tickertone.reading.formats.generic import flatten, to_row
 from tickertone.reading.formats.layout import Layout, find_layout, mapped_fields
 from tickertone.reading.formats.native import Post
 from tickertone.reading.formats.twitter import Delete
-from tickertone.reading.formats.x import Compliance
+from tickertone.reading.formats.x import Compliance, XPost
 from tickertone.reading.wrappers import FIELDS, LISTS, find_records, with_repair
 from tickertone.settings.reading import ReadingSettings
 
 Shortcut = Callable[[bytes], Format]
 
 MAX_FIELDS = 2000
+HEADLINES = ("title", "headline")  # An article can have all the fields that mark a post on X.
 DELETE = [shape for _, shape in MARKS].index(Delete)
 NOTICES = {
     "tweet_count": "a count of posts, from a counts reply",
@@ -98,9 +99,11 @@ class Recogniser:
         fields = FIELDS.decode(record)
         try:
             return self._post(record, fields)
+        except msgspec.ValidationError as error:
+            return [Skip(str(error), "malformed")]
+        except msgspec.DecodeError:
+            raise  # Its syntax may yet be repaired.
         except ValueError as error:
-            if type(error) is msgspec.DecodeError:  # Its syntax may yet be repaired.
-                raise
             return [Skip(str(error), "malformed")]
 
     def _post(self, record: bytes, fields: dict[str, Raw]) -> Found | None:
@@ -184,9 +187,9 @@ def _is_post(flat: dict[str, Any], layout: Layout) -> bool:
 
 
 def _format_of(fields: Collection[str]) -> int | None:
-    for index, (marks, _) in enumerate(MARKS):
+    for index, (marks, shape) in enumerate(MARKS):
         if marks[0] in fields and all(mark in fields for mark in marks):
-            return index
+            return None if shape is XPost and any(name in fields for name in HEADLINES) else index
     return None
 
 
@@ -198,6 +201,7 @@ def _shortcut(index: int) -> Shortcut:
     fields: dict[str, tuple[Any, ...]] = {
         other[0]: (Absent, None) for other, rival in MARKS[:index] if rival is not shape
     }
+    fields |= dict.fromkeys(HEADLINES if shape is XPost else (), (Absent, None))
     fields |= {mark: (types.get(mark, Raw),) for mark in marks}
     names = {mark if mark in types else f"mark{n}": mark for n, mark in enumerate(fields)}
     listed: list[Any] = [(name, *fields[mark]) for name, mark in names.items()]
