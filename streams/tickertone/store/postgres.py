@@ -57,9 +57,8 @@ TYPES: dict[type[pl.DataType], str] = {
 
 
 def make_engine(url: URL, create: bool) -> Engine:
-    name = {
-        "application_name": f"tickertone {socket.gethostname()[:30]} #{next(ENGINES)} pid {os.getpid()}"
-    }
+    writer = f"{socket.gethostname()[:30]} #{next(ENGINES)} pid {os.getpid()}"
+    name = {"application_name": f"tickertone {writer}"}
     url = url.set(drivername="postgresql+psycopg2", query={**CONNECTION, **name, **url.query})
     return create_engine(url, pool_pre_ping=True, hide_parameters=True, use_native_hstore=False)
 

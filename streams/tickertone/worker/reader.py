@@ -106,7 +106,7 @@ class Reader:
     async def _seek(self, consumer: AIOKafkaConsumer) -> None:
         """Leaves the reader in doubt if Kafka is away, or the assignment changes meanwhile."""
         if (assignment := consumer._subscription.subscription.assignment) is None:
-            return None
+            return
         partitions, identity = list(assignment.tps), ""
         try:
             if partitions:
@@ -122,7 +122,7 @@ class Reader:
             consumer._subscription.subscription.assignment is not assignment
             or not assignment.active
         ):
-            return None
+            return
         if identity and self._next.topic_id not in ("", identity):
             log.warning("the topic %s was recreated; reading the new one", self._kafka.topic)
         spans = {}
