@@ -13,6 +13,11 @@ def both(db_url, make_pipeline, twin):
     return make_pipeline(db_url, scorers=("bing", "twin"))
 
 
+@pytest.fixture
+def only_bing(db_url, make_pipeline):
+    return make_pipeline(db_url, scorers=("bing",))
+
+
 def assert_twins(pipeline):
     for relation in "sentiment", "mentions", "sentiment_prices":
         bing, twin = (  # z starts from a prior that goes by the scorer's name.
@@ -67,21 +72,21 @@ def test_a_stuck_scorer_does_not_hold_up_bing(both, twin):
 
 @pytest.mark.parametrize("costly", [False, True])
 @pytest.mark.parametrize("way", ["rescore", "replay"])
-def test_a_scorer_added_later_gets_the_whole_history(pipeline, both, twin, costly, way):
+def test_a_scorer_added_later_gets_the_whole_history(only_bing, both, twin, costly, way):
     twin.costly = costly
     posts = [*random_posts(seed=4, count=300), post("x", "Boeing and Best Buy, great")]
-    pipeline.feed(*posts)
+    only_bing.feed(*posts)
     if way == "rescore":
         assert (
             rescore(both.ingest, lambda count: None)
-            == pipeline.rows("mentions", scorer="bing").height
+            == only_bing.rows("mentions", scorer="bing").height
         )
     both.feed(*(posts if way == "replay" else []))
 
     assert_twins(both)
 
 
-def test_a_scorer_added_later_cannot_see_erased_text(pipeline, both, twin):
-    pipeline.feed(tweet(1, "$A secret"), tweet(2, "$A public"), delete_notice(1))
+def test_a_scorer_added_later_cannot_see_erased_text(only_bing, both, twin):
+    only_bing.feed(tweet(1, "$A secret"), tweet(2, "$A public"), delete_notice(1))
     rescore(both.ingest, lambda count: None)
     assert twin.seen == ["$A public"]

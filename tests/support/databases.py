@@ -86,7 +86,10 @@ class Postgres:
 
     def _client(self, program, *arguments):
         done = subprocess.run([self.binaries / program, *arguments], capture_output=True, text=True)
+        if "deadlock detected" in done.stderr:  # With a worker. Nothing was restored.
+            return self._client(program, *arguments)
         assert done.returncode == 0, done.stderr
+        return None
 
     def _run(self, program, *arguments):
         command = [self.binaries / program, "-D", self.data, *arguments]
