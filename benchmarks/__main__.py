@@ -5,7 +5,7 @@ import os
 
 import click
 
-from benchmarks import replay, stream
+from benchmarks import publish, replay, stream
 from tests.support.data import CACHE
 from tests.support.databases import Postgres
 from tickertone.scorers.bing import word_list
@@ -13,9 +13,12 @@ from tickertone.tickers import bundled_companies
 from tickertone.tickers.symbols import RUN_TOGETHER
 
 PARTS = {
-    "replay": replay.against_peers,
+    "dense": replay.dense,
+    "firehose": replay.firehose,
+    "inputs": replay.other_inputs,
     "scaling": replay.scaling,
     "stream": stream.streaming,
+    "publish": lambda server, posts, runs: publish.publishing(2 * posts, runs),
     "start": lambda server, posts, runs: replay.start_up(runs),
 }
 

@@ -1,12 +1,13 @@
 """Replay beside its peers, and beside itself."""
 
-import subprocess
+import os
 import tempfile
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.corpus import corpus
+from benchmarks.corpus import corpus, reddit_dump, tables, tar_of_bz2
 from benchmarks.timing import check_agreement, module, race, timed
 from tests.support.databases import run_sql, temporary_database
 
@@ -23,10 +24,6 @@ def duck(file, url=None):
     return module("benchmarks.peers.duck", file, *filter(None, [url]))
 
 
-def loop(file, url):
-    return module("benchmarks.peers.loop", file, url)
-
-
 def stored(server, command):
     """Time a command, which takes a URL, on a new database."""
     with temporary_database(server.url) as url:
@@ -35,42 +32,80 @@ def stored(server, command):
 
 
 def race_stored(title, server, runs, commands):
-    """The first command is ours. The others must agree with it before they are timed."""
-    (_, first), *peers = commands.items()
-    with temporary_database(server.url) as expected:
-        timed(first(url=expected))
-        for name, command in peers:
-            with temporary_database(server.url) as url:
-                timed(command(url=url))
+    """The first command is ours. In the first round, each other must agree with it."""
+    ours, unchecked = next(iter(commands)), set(commands)
+
+    def run(name):
+        first = name in unchecked
+        unchecked.discard(name)
+        kept = first and name == ours
+        with nullcontext(expected) if kept else temporary_database(server.url) as url:
+            run_sql(url, "CHECKPOINT")
+            result = timed(commands[name](url=url), server)
+            if first and not kept:
                 check_agreement(name, expected, url)
-    return race(
-        title, runs, {name: partial(stored, server, each) for name, each in commands.items()}
-    )
+            return result
+
+    with temporary_database(server.url) as expected:
+        return race(title, runs, {name: partial(run, name) for name in commands})
 
 
-def against_peers(server, posts, runs):
-    dense, firehose = corpus("dense", posts), corpus("firehose", posts)
-    packed = firehose.with_suffix(".jsonl.zst")
-    if not packed.exists():
-        subprocess.run(["zstd", "-q", firehose, "-o", packed], check=True)
+def race_commands(title, runs, commands):
+    return race(title, runs, {name: partial(timed, each) for name, each in commands.items()})
 
-    commands = {"tickertone": cashtags, "DuckDB": duck, "loop": loop}
-    on = {name: partial(command, dense) for name, command in commands.items()}
-    times = race_stored("Dense, stored", server, runs, on)
-    ratios = {
-        "replay_dense_stored": _ratio(times, "DuckDB"),
-        "replay_vs_loop": _ratio(times, "loop"),
+
+def dense(server, posts, runs):
+    file = corpus("dense", posts)
+    contenders = {"tickertone": cashtags(file), "DuckDB": duck(file), "with names": ours(file)}
+    dry = race_commands("Dense, up to the database", runs, contenders)
+    on_postgres = {"tickertone": partial(cashtags, file), "DuckDB": partial(duck, file)}
+    postgres = race_stored("Dense, stored in Postgres", server, runs, on_postgres)
+
+    def embedded(command, name):
+        with tempfile.TemporaryDirectory() as folder:
+            return timed(command(file, Path(folder, name)))
+
+    own_files = {
+        "tickertone": partial(embedded, cashtags, "posts.db"),
+        "DuckDB": partial(embedded, duck, "posts.duckdb"),
     }
-    for key, file in [("dense", dense), ("firehose", firehose), ("firehose_zstd", packed)]:
-        contenders = {"tickertone": cashtags(file), "DuckDB": duck(file), "with names": ours(file)}
-        times = race(
-            f"{key}, up to the database",
-            runs,
-            {n: partial(timed, c) for n, c in contenders.items()},
-        )
-        ratios[f"replay_{key}"] = _ratio(times, "DuckDB")
-        ratios[f"names_cost_{key}"] = _ratio(times, "with names")
-    return ratios
+    return {
+        "replay_dense": _ratio(dry, "DuckDB"),
+        "names_cost_dense": _ratio(dry, "with names"),
+        "serial_share": dry["tickertone"].parent_cpu / dry["tickertone"].cpu,
+        "replay_dense_stored": _ratio(postgres, "DuckDB"),
+        "replay_dense_sqlite": _ratio(
+            race("Dense, each in its own file", runs, own_files), "DuckDB"
+        ),
+    }
+
+
+def firehose(server, posts, runs):
+    """Three times as many lines, since each costs a third as much."""
+    file = corpus("firehose", 3 * posts)
+    contenders = {"tickertone": cashtags(file), "DuckDB": duck(file), "with names": ours(file)}
+    times = race_commands("Firehose, up to the database", runs, contenders)
+    return {
+        "replay_firehose": _ratio(times, "DuckDB"),
+        "replay_firehose_names": times["DuckDB"].seconds / times["with names"].seconds,
+    }
+
+
+def other_inputs(server, posts, runs):
+    reddit, (tar, members) = reddit_dump(posts), tar_of_bz2(posts // 5)
+    test_all = f"ls {members}/* | xargs -P {os.process_cpu_count()} -n 4 bzip2 -t"
+    races = {
+        "reddit_zstd": {"tickertone": ours(reddit), "peer": ["zstd", "-tq", "--long=31", reddit]},
+        "tar_bz2": {"tickertone": ours(tar), "peer": ["sh", "-c", test_all]},
+        **{
+            file.suffix[1:]: {"tickertone": cashtags(file), "peer": duck(file)}
+            for file in tables(posts)
+        },
+    }
+    return {
+        f"replay_{key}": _ratio(race_commands(key, runs, commands), "peer")
+        for key, commands in races.items()
+    }
 
 
 def scaling(server, posts, runs):

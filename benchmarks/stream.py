@@ -34,18 +34,20 @@ def streaming(server, posts, runs):
             f"\nPublished in {timed(module('tickertone', 'publish', dump, *where)).seconds:.1f} s"
         )
 
-        def peer(name, url):
-            return module(f"benchmarks.peers.{name}", kafka.address, topic, total, url)
+        def peer(name, *more, url):
+            return module(f"benchmarks.peers.{name}", kafka.address, topic, total, url, *more)
 
         commands = {
             "tickertone": lambda url: worker(url, *where, "--until-caught-up"),
             "Quix Streams": partial(peer, "quix"),
+            "Quix, our sink": partial(peer, "quix", "ours"),
             "Faust take()": partial(peer, "faust_take"),
         }
         times = race_stored("Kafka to Postgres", server, runs, commands)
         ours = times["tickertone"].seconds
         return {
             "stream_vs_quix": times["Quix Streams"].seconds / ours,
+            "stream_vs_quix_with_our_sink": times["Quix, our sink"].seconds / ours,
             "stream_vs_faust": times["Faust take()"].seconds / ours,
             "stream_p99_ms": latency(server, kafka, dump, rate=total / ours / 2),
         }
@@ -56,10 +58,7 @@ def worker(url, *more):
 
 
 def latency(server, kafka, dump, rate):
-    """Publish at `rate`, with a probe post every tick, and time each probe to `sentiment`.
-
-    The load comes from librdkafka: kafka-python would take over half a core from the worker.
-    """
+    """Publish at `rate`, with a probe post every tick, and time each probe to `sentiment`."""
     settings = fresh_topic(kafka.address)
     ensure_topic(settings)
     producer = Producer({"bootstrap.servers": kafka.address})

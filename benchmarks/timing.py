@@ -2,11 +2,11 @@
 
 import os
 import re
-import select
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from tests.support.databases import run_sql
 
 LEAST_AGREEMENT = 0.98
-BUCKETS = """SELECT ticker, resolution, bucket, posts, round(mean::numeric, 4),
-round(z::numeric, 4), round(volume_z::numeric, 4) FROM sentiment WHERE posts > 0"""
+BUCKETS = """
+SELECT ticker, resolution, bucket, posts, round(mean::numeric, 4) FROM sentiment WHERE posts > 0"""
 
 
 class Run(NamedTuple):
@@ -23,6 +23,7 @@ class Run(NamedTuple):
     cpu: float
     megabytes: float
     server_cpu: float
+    parent_cpu: float = 0
 
 
 def module(name, *arguments):
@@ -34,24 +35,31 @@ def timed(command, server=None):
     before, started = server_cpu(server), time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        megabytes = peak_megabytes(process.pid)
+        megabytes, parent_cpu = watch(process.pid)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status:
             errors.seek(0)
             sys.exit(f"{command} failed:\n{errors.read().decode()}")
     time.sleep(0.2 if server else 0)  # A backend's time is counted once it has exited.
-    return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes, server_cpu(server) - before)
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(seconds, cpu, megabytes, server_cpu(server) - before, parent_cpu)
 
 
-def peak_megabytes(pid):
-    """Watch a process until it ends. `ru_maxrss` would include the memory of its parent."""
-    ended, peak = os.pidfd_open(pid), 0
-    while not select.select([ended], [], [], 0.05)[0]:
-        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-            peak = int(found[1]) / 1024
-    os.close(ended)
-    return peak
+def watch(pid):
+    """Follow a process to its end. Gives the peak megabytes of it or any child, and its own CPU.
+
+    `ru_maxrss` would include the memory of its parent.
+    """
+    peak = 0
+    while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        with suppress(OSError):
+            for each in [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]:
+                if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{each}/status").read_text()):
+                    peak = max(peak, int(found[1]) / 1024)
+        time.sleep(0.02)
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return peak, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def server_cpu(server):
@@ -71,23 +79,18 @@ def race(title, runs, contenders):
     for name, results in zip(contenders, zip(*rounds, strict=True), strict=True):
         run = medians[name] = Run(*map(median, zip(*results, strict=True)))
         postgres = f", Postgres {run.server_cpu:.1f} s CPU" if run.server_cpu else ""
-        cpu = f"{run.cpu:.1f} s CPU{postgres}"
+        cpu = f"{run.cpu:.1f} s CPU, {run.parent_cpu:.1f} in the first process{postgres}"
         print(f"  {name:14}{run.seconds:7.2f} s ({cpu}), {run.megabytes:.0f} MB", flush=True)
     return medians
 
 
 def check_agreement(name, ours, theirs):
-    """Stop unless a peer stored nearly the same buckets: posts, mean, z and volume_z alike.
+    """Stop unless a peer stored nearly the same buckets, by their posts and their mean.
 
-    The peers leave out our rarest rules (exchange suffixes, signs in duplicates), and one differing
-    post moves the z of the next 20 days, so z is compared where the counts all agree.
+    The peers leave out our rarest rules, such as exchange suffixes and signs in duplicates.
     """
     a, b = set(run_sql(ours, BUCKETS)), set(run_sql(theirs, BUCKETS))
-    sums = [{row[:5] for row in rows} for rows in (a, b)]
-    share = len(sums[0] & sums[1]) / max(map(len, sums))
-    differing = {row[0] for row in sums[0] ^ sums[1]}
-    a, b = ({row for row in rows if row[0] not in differing} for rows in (a, b))
-    z_share = len(a & b) / len(a)
-    print(f"  {name} agrees on {share:.2%} of buckets, and on {z_share:.2%} of comparable z")
-    if min(share, z_share) < LEAST_AGREEMENT:
+    share = len(a & b) / max(len(a), len(b))
+    print(f"  {name} agrees on {share:.2%} of buckets", flush=True)
+    if share < LEAST_AGREEMENT:
         sys.exit(f"{name} did not do the same job")

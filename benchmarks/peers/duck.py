@@ -1,16 +1,16 @@
-"""DuckDB SQL on all cores: `python -m benchmarks.peers.duck FILE [URL]`."""
+"""DuckDB SQL on all cores: `python -m benchmarks.peers.duck FILE [URL | NAME.duckdb]`."""
 
 import json
 import sys
 import tempfile
+from pathlib import Path
 
 import duckdb
 
 from benchmarks.peers import rules
 from benchmarks.peers.sink import Sink
 
-MENTIONS = r"""
-WITH tweets AS (
+TWEETS = """
     SELECT id_str, created_at, "user" AS u,
            coalesce(retweeted_status.extended_tweet.full_text, retweeted_status.text,
                     extended_tweet.full_text, text) AS raw
@@ -19,7 +19,24 @@ WITH tweets AS (
         extended_tweet: 'STRUCT(full_text TEXT)',
         retweeted_status: 'STRUCT(text TEXT, extended_tweet STRUCT(full_text TEXT))',
         "user": 'STRUCT(id_str TEXT, screen_name TEXT, followers_count INT8, statuses_count INT8)'})
-    WHERE coalesce(lang, 'en') = 'en' AND contains(raw, '$')
+    WHERE coalesce(lang, 'en') = 'en' AND contains(raw, '$')"""
+TABLE = """
+    SELECT id AS id_str, created_at, text AS raw,
+           {'id_str': author, 'screen_name': author, 'followers_count': 0, 'statuses_count': 0} AS u
+    FROM %s WHERE contains(raw, '$')"""
+SOURCES = {
+    ".csv": TABLE % "read_csv($file, all_varchar = true)",
+    ".parquet": TABLE % "read_parquet($file)",
+}
+BUCKETS = """
+CREATE TABLE sentiment AS
+SELECT ticker, size, time_bucket(size, posted_at) AS bucket, count(*) AS posts, sum(s) AS total,
+       sum(s * s) AS squares, count_if(s > 0) AS positive, count_if(s < 0) AS negative
+FROM (SELECT *, greatest(-3, least(3, score)) AS s FROM kept),
+     (VALUES (INTERVAL 1 HOUR), (INTERVAL 1 DAY)) sizes (size)
+GROUP BY ALL"""
+MENTIONS = r"""
+WITH tweets AS (SOURCE
 ), tagged AS (
     SELECT *, list_distinct(regexp_extract_all(upper(raw), $cashtag, 1)) AS symbols FROM tweets
 ), posts AS MATERIALIZED (
@@ -55,7 +72,9 @@ def table(name, **columns):
     db.execute(f"CREATE TABLE {name} AS SELECT {unnested}", values)
 
 
-db = duckdb.connect(config={"preserve_insertion_order": False})
+file, target = sys.argv[1], "".join(sys.argv[2:])
+own_file = target.endswith(".duckdb")
+db = duckdb.connect(target if own_file else ":memory:", config={"preserve_insertion_order": False})
 lexicon, renames = rules.LISTS["lexicon"], rules.LISTS["renames"]
 table("lexicon", word=lexicon, value=lexicon.values())
 table("renames", symbol=renames, ticker=renames.values())
@@ -63,9 +82,9 @@ table("accounts", account=rules.LISTS["accounts"])
 db.execute("ALTER TABLE lexicon ALTER value TYPE INT")
 db.execute("SET enable_progress_bar = false")
 db.execute(
-    f"CREATE TABLE kept AS {MENTIONS}",
+    "CREATE TABLE kept AS" + MENTIONS.replace("SOURCE", SOURCES.get(Path(file).suffix, TWEETS)),
     {
-        "file": sys.argv[1],
+        "file": file,
         "cashtag": rules.CASHTAG,
         "dressing": rules.DRESSING,
         "not_words": rules.NOT_WORDS,
@@ -73,10 +92,13 @@ db.execute(
         "most": rules.MAX_CASHTAGS,
     },
 )
-for url in sys.argv[2:]:
-    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
-        db.execute(f"COPY kept TO '{file.name}' (HEADER false, USE_TMP_FILE false)")
-        sink = Sink(url)
-        sink.write_csv(file)
+if own_file:
+    db.execute(BUCKETS)
+    db.execute("CHECKPOINT")
+elif target:
+    with tempfile.NamedTemporaryFile(suffix=".csv") as rows:
+        db.execute(f"COPY kept TO '{rows.name}' (HEADER false, USE_TMP_FILE false)")
+        sink = Sink(target)
+        sink.write_csv(rows)
     sink.finish()
 print(db.sql("SELECT count(*) FROM kept").fetchall()[0][0])

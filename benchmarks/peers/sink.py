@@ -1,6 +1,7 @@
 """The peers' way into Postgres: COPY to staging, one merging statement, and z by window functions.
 
-They keep no close-to-close buckets, dead letters or delete notices, and compute z once, at the end.
+They keep no close-to-close buckets, channels, history, dead letters or delete notices, and compute
+a simpler z, with no prior, once at the end.
 """
 
 import csv
