@@ -20,7 +20,7 @@ import polars as pl
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from tickertone.scorers import tone
-from tickertone.scorers.evaluation import compare
+from tickertone.scorers.evaluation import evaluate_scorer
 from tickertone.scorers.labelled import read_labelled
 from tickertone.settings import Settings
 from tickertone.tickers import Watchlist, bundled_companies
@@ -34,8 +34,11 @@ def accuracy(folder):
     for name in ("tfns", "sentfin", "finentity", "pyfin"):
         path = str(folder / f"{name}.test.jsonl.gz")
         rows = read_labelled([path], None, SETTINGS.reading, WATCHLIST, print)
-        result = compare("tone", rows["label"], tone.load(SETTINGS).score(rows)["label"])
-        print(f"{name}: accuracy {100 * result.accuracy:.1f}, macro-F1 {100 * result.f1:.1f}")
+        result = evaluate_scorer(tone.load(SETTINGS), rows, print)
+        print(
+            f"{name}: accuracy {100 * result.accuracy:.1f}, macro-F1 {100 * result.f1:.1f}, "
+            f"calibration error {100 * result.calibration_error:.1f}"
+        )
 
 
 def correlation(tweets, prices):
@@ -64,7 +67,7 @@ def seconds(work, *arguments):
 
 
 def speed(tweets):
-    """A scorer remembers the words that it has met, so a new one is slower than a used one."""
+    """Each run has a newly loaded scorer. Neither side's loading is counted."""
     texts = pl.read_ndjson(tweets, schema={"text": pl.String})
     rows = WATCHLIST.tag_targets(texts.with_columns(target=pl.col("text").str.extract(CASHTAG)))
     cases = {
@@ -78,7 +81,7 @@ def speed(tweets):
                 seconds(list, map(tone.load(SETTINGS).score, case.iter_slices(5_000))),
                 seconds(list, map(vader, case["text"])),
             )
-            for _ in range(3)
+            for _ in range(5)
         ]
         ours, theirs = (case.height / min(times) for times in zip(*runs, strict=True))
         print(f"{name}: {ours:,.0f} a second, {ours / theirs:.1f} times VADER's {theirs:,.0f}")

@@ -33,7 +33,10 @@ def test_each_aspect_is_judged_in_its_own_direction(text, expected):
 
 
 def test_the_words_are_the_deciding_clause_as_it_was_written():
-    text = "Sales are due today. Gold rose, but Acme Corp's sales\nplunged 30%. The end."
+    text = (
+        "Sales will be reported on Tuesday. Gold rose, but Acme Corp's sales\nplunged 30%. "
+        + FILLER[:50]
+    )
     (found,) = (each for each in aspects(text) if each["aspect"] == "revenue")
     assert (found["words"], found["occurrences"]) == ("but Acme Corp's sales plunged 30%.", 2)
 
@@ -54,6 +57,15 @@ def test_a_product_speaks_for_its_company(tmp_path):
     mine = ontology(tmp_path, ':a a fin:Product; rdfs:label "Anvil"; fin:productOf ticker:ACME.')
     text = "Bolt Motors soared 20% to a record, but Anvil sales plunged"
     assert verdict(text, "ACME", ontology=mine)["label"] == -1
+
+
+@pytest.mark.parametrize("filler", ["", FILLER])
+def test_explain_shows_the_words_behind_a_verdict_and_no_bare_ticker(filler):
+    text = f"Acme's sales plunged. {filler} Bolt Motors soared."
+    batch = rows((text, "ACME"), (text, "BOLT"), ("Acme reports on Tuesday.", "ACME"))
+    acme, bolt, neutral = scorer().explain(batch)
+    assert "plunged" in acme[0][0] and "soared" in bolt[0][0] and neutral == []
+    assert sum(dict(acme).values()) == pytest.approx(scorer().score(batch)["score"][0], abs=0.001)
 
 
 PAIRS = [

@@ -22,6 +22,12 @@ def test_cheat_as_a_verb_has_the_paper_s_scores():
     assert (lemma, [round(each / UNIT, 3) for each in scores]) == ("cheat", [0, 0.156, 0.844])
 
 
+def test_explain_shows_the_window_of_a_verdict_and_nothing_for_a_neutral_one():
+    texts = rows(("The market is wonderful.", None), ("The market.", None))
+    [(words, weight)], nothing = scorer(**POLAR).explain(texts)
+    assert (words, weight > 0, nothing) == ("wonderful", True, [])
+
+
 def test_the_paper_s_market_example_weighs_325():
     said, unsaid = "The market will cheat. ", "The person will leave. "
     text = said * 2 + said + unsaid + said * 2

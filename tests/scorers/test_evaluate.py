@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.chat import answer
 from tests.support.data import DATA
+from tests.support.scoring import batch, scorer
 
 LABELLED = """\
 Sentence,Sentiment
@@ -89,3 +90,12 @@ def test_the_lexicons_reach_their_usual_figures_on_financial_tweets(cli):
     report = json.loads(cli("evaluate", path, "--scorer", "vader,lm", "--json").stdout)
     assert report["majority"]["accuracy"] == pytest.approx(0.656, abs=0.001)
     assert [each["f1"] for each in report["scorers"]] == pytest.approx([0.447, 0.447], abs=0.02)
+
+
+def test_only_a_scorer_with_probabilities_has_a_calibration_error(cli):
+    """Both rows get the same probabilities and one of them is right, so accuracy is a half."""
+    table = "text,label\nshares soar,positive\nshares soar,negative\n"
+    report = json.loads(cli("evaluate", "-", "--scorer", "bing,tone", "--json", stdin=table).stdout)
+    confidence = scorer("tone").probabilities(batch("shares soar")).max()
+    errors = [each["calibration_error"] for each in report["scorers"]]
+    assert errors == [None, pytest.approx(confidence - 0.5)]

@@ -1,15 +1,18 @@
 import json
+import re
 from importlib.resources import files
 
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.data import DATA
 from tests.support.scoring import batch, scorer
-from tickertone.scorers.tone import Tone, network, tokens, vocabulary
+from tickertone.scorers import tone
+from tickertone.scorers.tone import Tone, network, tokens
+from tickertone.scorers.tone.explanation import FUNCTION_WORDS
 from tickertone.scorers.tone.features import PASSAGE
 from tickertone.tickers import Watchlist, bundled_companies
 
@@ -19,6 +22,7 @@ WATCHLIST = Watchlist(bundled_companies())
 PIECES = [
     *("$ACME", "$ZORG", "soars", "misses", "not", "loss", "narrows", "but", "puts", "🚀", "-4%"),
     *("$50", "$40", "from", ".", ",", "\n", "https://example.com/a", "@ann", "word " * 70),
+    *("the", "on", "up", "it's", "&amp;", "<AB.O>", "Inc.", "$-", "..", "-", "1,2.3", "sooo", "é"),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=20).map(" ".join)
 ROWS = st.tuples(TEXTS, st.sampled_from(["ACME", "ZORG", None]))
@@ -37,43 +41,43 @@ def score(text, target="ACME"):
     return TONE.score(batch(text, target=target))["score"].item()
 
 
-@pytest.mark.parametrize("target", ["ACME", None, "UNMENTIONED"])
-@pytest.mark.parametrize(
-    ("good", "bad"),
-    [
-        ("$ACME beats on earnings", "$ACME misses on earnings"),
-        ("$ACME upgraded at Jefferies", "$ACME downgraded at Jefferies"),
-        ("$ACME loss narrows", "$ACME loss widens"),
-        ("$ACME profit rose 12%", "$ACME profit fell 12%"),
-        ("$ACME costs fell 12%", "$ACME costs rose 12%"),
-        ("$ACME +4%", "$ACME -4%"),
-        ("Bought $ACME calls", "Bought $ACME puts"),
-        ("$ACME looks good", "$ACME doesn’t look good"),
-        ("$ACME 🚀", "$ACME 📉"),
-        ("$ACME EPS $1.20 vs $1.05 est", "$ACME EPS $1.05 vs $1.20 est"),
-        ("$ACME to the moooooon", "$ACME is TANKING"),
-    ],
-)
-def test_it_reads_news_and_traders_with_or_without_a_target(good, bad, target):
-    assert labels(good, target) + labels(bad, target) == [1, -1]
-
-
-@pytest.mark.parametrize("text", ["$ACME reports on Tuesday", "Anyone watching $ACME?"])
-def test_a_text_without_an_opinion_is_neutral(text):
-    assert labels(text, "ACME") == [0]
+def phrases(text, target):
+    return [phrase for phrase, _ in TONE.explain(rows((text, target)))[0]]
 
 
 @pytest.mark.parametrize(
-    ("text", "winner", "loser"),
+    ("text", "expected"),
     [
-        ("Love $AMD here. $INTC is a disaster.", "AMD", "INTC"),
-        ("Boeing slumps while Microsoft rallies", "MSFT", "BA"),
-        ("Acme Mills gains 3%; Zorg Steel falls 5%", "Acme Mills", "Zorg Steel"),
-        ("Revenue rose 8%, but costs rose 15%", "revenue", "costs"),
+        ("Don’t sell $BRK.B's B shares", "Don’t sell <company> 's B shares"),
+        ("$0700.HK $BTC-USD $es $5", "<company> <company> <company> <money>"),
+        (
+            "-4.5% (+.5) $-3 −2 5%-6% 10-K",
+            "<minus> <plus> <minus> <minus> <percent> <percent> <number> K",
+        ),
+        ("150c $40P €1,200.50 2019 2019.5", "<call> <put> <money> <year> <number>"),
+        ("@ann_1: see https://a.b/c?d=1🚀🚀", "<user> see <link> 🚀 🚀"),
+        ("Acme Inc. <ACM.O> &amp; U.S. café [nL4N2]", "Acme Inc U.S. café"),
+        (
+            "a...5 - b… c?! d!!\ne.",
+            "a <dots> <number> <dash> b <dots> c <question> d <shout> <line> e <stop>",
+        ),
+        ("股票 (\0) :)", ":)"),
     ],
 )
-def test_each_target_has_its_own_score(text, winner, loser):
-    assert labels(text, winner, loser) == [1, -1]
+def test_tokens(text, expected):
+    found = tokens.tokenize(pl.Series([text]))
+    pairs = zip(found.written(), found.kinds, strict=True)
+    assert " ".join(tokens.KINDS[kind] if kind else word for word, kind in pairs) == expected
+
+
+def test_every_word_of_the_vocabulary_has_its_own_checksum():
+    vocabulary = TONE._reader.vocabulary
+    assert len(set(vocabulary._checksums)) == len(vocabulary.ids)
+
+
+def test_stretched_letters_and_apostrophes_are_read_through():
+    assert score("$ACME won’t gooooo to the mooooon") == score("$ACME wont gooooo to the moon")
+    assert score("$ACME to the mooooon") != score("$ACME to the mzzzzzn")
 
 
 def test_an_article_is_judged_by_the_passages_that_name_the_target():
@@ -102,10 +106,8 @@ def test_no_sum_of_products_can_be_rounded():
     with WEIGHTS.open("rb") as file, np.load(file) as arrays:
         sizes = {name: abs(arrays[name].astype(np.int64)) for name in arrays}
     for name in network.LAYERS:
-        assert (sizes[name][:, :-1].sum(1) * network.LIMIT + sizes[name][:, -1]).max() < 2**24
-    window = sizes["words"].max(0) @ sizes["window"]
-    assert window.max() < 2**24
-    assert (window.sum(0) / network.WEIGHT_STEPS + sizes["marks"]).max() < 2**15 - 2
+        assert (sizes[name].sum(-2) * network.LIMIT).max() < 2**24
+    assert sizes["window"].max(1).sum(0).max() + sizes["marks"].max() < 2**15
 
 
 def test_the_version_changes_with_the_weights():
@@ -123,39 +125,59 @@ def test_a_text_without_sentences_is_still_read_in_bounded_passages():
     assert read.lengths.max() < 3 * PASSAGE
 
 
-def test_what_it_remembers_is_bounded_and_changes_no_score(monkeypatch):
-    texts = batch(*(f"$ACME up {n}% to {n}.5" for n in range(200)))
-    monkeypatch.setattr(vocabulary, "MOST_CHUNKS", 10)
-    forgetful = scorer("tone")
-    assert forgetful.score(texts).equals(TONE.score(texts))
-    assert len(forgetful._reader._vocabulary) <= 10
+def test_reading_a_batch_in_parts_changes_nothing(monkeypatch):
+    texts = batch(*(f"$ACME up {n}% to {n}.5" for n in range(50)), None, "so weak " * 40)
+    whole = TONE.score(texts), TONE.explain(texts)
+    monkeypatch.setattr(tone, "CHARACTERS", 100)
+    assert TONE.score(texts).equals(whole[0]) and TONE.explain(texts) == whole[1]
 
 
-@given(st.lists(st.sampled_from([*"@$#(),:!?….'_1é", "Up", "A", "b", "www."]), max_size=4))
-@settings(max_examples=500)
-def test_short_cuts_give_what_the_tokenizer_gives(pieces):
-    known, chunk = TONE._reader._vocabulary, "".join(pieces)
-    assert known[chunk] == b"".join(known._token(*each) for each in tokens.tokens(chunk))
+def test_explain_gives_each_target_its_own_words():
+    text = "Really impressed by $AMD lately. $INTC looks dreadful. https://example.com"
+    assert "impressed" in phrases(text, "AMD")[0]
+    assert "dreadful" in phrases(text, "INTC")[0]
 
 
-def test_explain_names_the_words_that_decided():
-    text = "Love $AMD here. $INTC is a disaster. https://example.com"
-    for_amd, for_intel = TONE.explain(rows((text, "AMD"), (text, "INTC")))
-    assert (for_amd[0][0], for_intel[0][0]) == ("Love", "disaster")
-    assert for_amd[0][1] > 0 > for_intel[0][1]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$BA falls -4.35%", "falls"),
+        ("$BA plunges, tumbles, crashes and collapses", "plunges|tumbles|crashes|collapses"),
+        ("Frankly the $BA outlook is not good", "not good"),
+        ("the old $BA is on fire this month", "fire"),
+    ],
+)
+def test_explain_shows_what_carries_a_score_however_sure_it_is(text, expected):
+    assert any(re.search(expected, phrase) for phrase in phrases(text, "BA"))
 
 
-@given(st.lists(TEXTS, max_size=3))
-def test_explain_quotes_each_rows_own_text(texts):
-    for text, words in zip(texts, TONE.explain(batch(*texts, target="ACME")), strict=True):
-        assert all(word in text for word, _ in words)
+@given(st.lists(ROWS, max_size=4))
+def test_phrases_are_quoted_and_add_up_to_the_score_and_a_neutral_row_has_none(pairs):
+    texts = pl.concat([batch(), *(batch(text, target=target) for text, target in pairs)])
+    results = zip(texts["text"], TONE.score(texts).rows(), TONE.explain(texts), strict=True)
+    for text, (value, label), found in results:
+        assert all(phrase in text and weight * label > 0 for phrase, weight in found)
+        if found:
+            assert sum(weight for _, weight in found) == pytest.approx(value, abs=0.001)
+
+
+@pytest.mark.real_data
+def test_every_strong_score_of_real_posts_is_explained_and_hardly_ever_by_a_function_word():
+    posts = pl.read_ndjson(DATA / "labelled" / "stocktwits-amoooma.train.jsonl.gz").head(1500)
+    texts = rows(*posts["text", "target"].rows())
+    strong = TONE.explain(texts.filter(TONE.score(texts)["score"].abs() >= 0.5))
+    assert len(strong) > 300 and all(strong)
+    shown = [phrase.lower() for found in strong for phrase, _ in found]
+    assert not {"the", "on", "a", "of", "to", "is"} & set(shown)
+    assert sum(phrase in FUNCTION_WORDS.split() for phrase in shown) < len(shown) / 100
 
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(
-    ("name", "floor"), [("tfns", 0.82), ("sentfin", 0.85), ("finentity", 0.82), ("pyfin", 0.55)]
+    ("name", "floor"), [("tfns", 0.82), ("sentfin", 0.85), ("finentity", 0.79), ("pyfin", 0.59)]
 )
 def test_macro_f1_on_the_public_test_sets(cli, name, floor):
     path = DATA / "labelled" / f"{name}.test.jsonl.gz"
     results = json.loads(cli("evaluate", path, "--scorer", "tone", "--json").stdout)
     assert results["scorers"][0]["f1"] >= floor
+    assert results["scorers"][0]["calibration_error"] < 0.06

@@ -7,26 +7,33 @@ from torch.nn import functional as F
 
 from tickertone.scorers.tone.features import NO_TARGET, REACH, SCOPES
 from tickertone.scorers.tone.network import LIMIT, UNIT, WEIGHT_STEPS
-from tickertone.scorers.tone.vocabulary import SHAPES
+from tickertone.scorers.tone.tokens import SHAPES
+
+SILENCE = -1000
+"""A mark so low that no words can lift its phrase above zero."""
 
 
 class Student(nn.Module):
-    """A word's vector is a projection of what is `known` of it, plus a correction of its own."""
+    """A word's vector is a projection of what is `known` of it, plus a correction of its own.
 
-    def __init__(self, known: Tensor, width: int = 128, channels: int = 64) -> None:
+    Each reader has one channel more when it is exported, which stands in for its biases.
+    """
+
+    def __init__(self, known: Tensor, width: int = 128, channels: int = 31) -> None:
         super().__init__()
+        both = 2 * channels
         self.known = known
         self.project = nn.Linear(known.shape[1], width)
         self.own = nn.Embedding.from_pretrained(torch.zeros(len(known), width), False, sparse=True)
-        self.places = nn.Parameter(torch.randn(NO_TARGET + 1, 1, 1, 1, channels) * 0.02)
-        self.scopes = nn.Parameter(torch.randn(3, SCOPES, 1, 1, channels) * 0.02)
-        self.shapes = nn.Parameter(torch.randn(SHAPES, 1, channels) * 0.02)
-        self.kinds = nn.Parameter(torch.zeros(2, channels))
-        self.window = nn.Linear(3 * width, channels, bias=False)
-        self.value = nn.Linear(channels, channels)
-        self.gate = nn.Linear(channels, channels)
-        self.hidden = nn.Linear(channels, 2 * channels)
-        self.output = nn.Linear(2 * channels, 3)
+        self.positions = nn.Parameter(torch.randn(NO_TARGET + 1, 1, 1, 1, both) * 0.02)
+        self.scopes = nn.Parameter(torch.randn(3, SCOPES, 1, 1, both) * 0.02)
+        self.shapes = nn.Parameter(torch.randn(SHAPES, 1, both) * 0.02)
+        self.kinds = nn.Parameter(torch.zeros(2, both))
+        self.window = nn.Linear(3 * width, both, bias=False)
+        self.value = nn.Parameter(torch.randn(2, 1 + channels, channels) * 0.08)
+        self.gate = nn.Parameter(torch.randn(2, 1 + channels, channels) * 0.08)
+        self.hidden = nn.Linear(both, 128)
+        self.output = nn.Linear(128, 3)
 
     def forward(self, words: Tensor, marks: Tensor) -> Tensor:
         """Inputs are (step, passage), padded with -1."""
@@ -35,46 +42,57 @@ class Student(nn.Module):
         known = self._drop(self.known[distinct], 0.1, 1, self.known.shape[1])
         vectors = self.project(known) + self._drop(self.own(distinct), 0.5, len(distinct), 1)
         tokens = F.embedding(index, vectors)
-        tokens = F.pad(self._drop(tokens, 0.25, *tokens.shape[1:]) * real, (0, 0, 0, 0, 1, 1))
+        tokens = F.pad(self._drop(tokens, 0.2, *tokens.shape[1:]) * real, (0, 0, 0, 0, 1, 1))
         windows = torch.cat([tokens[:-2], tokens[1:-1], tokens[2:]], 2)
-        phrases = _activate(self.window(windows) + F.embedding(marks, self._marks()))
+        phrases = _activate(self.window(windows) + F.embedding(marks, self._marks())) * real
 
-        layers = self._layers()
-        gates = F.hardtanh(F.linear(phrases, *layers["gate"]), 0, 1)
-        values = F.linear(phrases, *layers["value"]) * real
-        pooled = _activate(((phrases + _carry(values, gates)) * real).max(0).values)
-        hidden = _activate(self.hidden(self._drop(pooled, 0.1, *pooled.shape)))
-        logits: Tensor = self.output(hidden)
+        forwards, backwards = phrases.chunk(2, 2)
+        phrases, real = (
+            torch.stack([forwards, backwards.flip(0)]),
+            torch.stack([real, real.flip(0)]),
+        )
+        inputs = torch.cat([real, phrases], 3).flatten(1, 2)
+        values, gates = ((inputs @ each).view_as(phrases) for each in self._recurrent())
+        found = (phrases + _carry(values, F.hardtanh(gates, 0, 1))).max(1).values
+        pooled = _activate(torch.hstack(found.unbind()))
+        logits: Tensor = self.output(
+            _activate(self.hidden(self._drop(pooled, 0.05, *pooled.shape)))
+        )
         return logits
 
     def _marks(self) -> Tensor:
         """A scope means one thing before the target and another after it."""
         sides = (torch.arange(NO_TARGET + 1) - REACH).sign() + 1
-        return 3 * (self.places + self.scopes[sides] + self.shapes + self.kinds).flatten(0, 3)
+        return 3 * (self.positions + self.scopes[sides] + self.shapes + self.kinds).flatten(0, 3)
 
-    def _layers(self) -> dict[str, tuple[Tensor, Tensor]]:
-        """Weights and biases. Gates start mostly open and move slowly; values move fast."""
-        return {
-            "value": (2 * self.value.weight, 2 * self.value.bias),
-            "gate": (self.gate.weight / 5, self.gate.bias / 5 + 0.7),
-            "hidden": (self.hidden.weight, self.hidden.bias),
-            "output": (self.output.weight, self.output.bias),
-        }
+    def _recurrent(self) -> tuple[Tensor, Tensor]:
+        """Values move fast. Gates move slowly, and their biases start them mostly open."""
+        biases = torch.arange(self.gate.shape[1])[:, None] == 0
+        return 2 * self.value, self.gate / 4 + 0.7 * biases
 
     def _drop(self, values: Tensor, rate: float, *shape: int) -> Tensor:
         return values * F.dropout(torch.ones(shape), rate) if self.training else values
 
     @torch.no_grad()
-    def export(self) -> dict[str, np.ndarray]:
-        arrays = {
-            name: _whole(torch.column_stack([weights, bias * UNIT]) * WEIGHT_STEPS, np.int16)
-            for name, (weights, bias) in self._layers().items()
+    def export(self, temperature: float = 1.0) -> dict[str, np.ndarray]:
+        vectors = self.project(self.known) + self.own.weight
+        forwards, backwards = (vectors @ self.window.weight.T.unflatten(0, (3, -1))).chunk(2, 2)
+        window = [F.pad(each * UNIT, (1, 0, 0, 1)) for each in (forwards, backwards.flip(0))]
+        marks = [
+            F.pad(F.pad(each * UNIT, (1, 0), value=UNIT), (0, 0, 0, 1), value=SILENCE)
+            for each in self._marks().chunk(2, 1)
+        ]
+        value, gate = (F.pad(each, (1, 0)) for each in self._recurrent())
+        hidden = F.pad(self.hidden.weight.unflatten(1, (2, -1)), (1, 0)).flatten(1)
+        layers = {
+            "value": value,
+            "gate": gate,
+            "hidden": torch.vstack([hidden.T, self.hidden.bias * UNIT]),
+            "output": torch.vstack([self.output.weight.T, self.output.bias * UNIT]) / temperature,
         }
-        return arrays | {
-            "words": _whole((self.project(self.known) + self.own.weight) * UNIT, np.int8),
-            "window": _whole(self.window.weight.T.unflatten(0, (3, -1)) * WEIGHT_STEPS, np.int16),
-            "marks": _whole(self._marks() * UNIT, np.int16),
-        }
+        arrays = {name: each * WEIGHT_STEPS for name, each in layers.items()}
+        arrays |= {"window": torch.cat(window, 1), "marks": torch.cat(marks)}
+        return {name: _whole(each) for name, each in arrays.items()}
 
 
 def _activate(values: Tensor) -> Tensor:
@@ -82,15 +100,12 @@ def _activate(values: Tensor) -> Tensor:
 
 
 def _carry(values: Tensor, gates: Tensor) -> Tensor:
-    def turn(steps: Tensor) -> Tensor:
-        forwards, backwards = steps.chunk(2, 2)
-        return torch.cat([forwards, backwards.flip(0)], 2)
-
-    carried = [torch.zeros_like(values[0])]
-    for value, gate in zip(turn(values).unbind(), turn(gates).unbind(), strict=True):
+    carried = [torch.zeros_like(values[:, 0])]
+    for value, gate in zip(values.unbind(1), gates.unbind(1), strict=True):
         carried.append(torch.lerp(value, carried[-1], gate))
-    return turn(torch.stack(carried[1:]))
+    return torch.stack(carried[1:], 1)
 
 
-def _whole(values: Tensor, kind: type[np.integer]) -> np.ndarray:
-    return values.round().clamp(np.iinfo(kind).min, np.iinfo(kind).max).numpy().astype(kind, "C")
+def _whole(values: Tensor) -> np.ndarray:
+    """Round to 16 bits. A value that does not fit raises an error, and is never clipped."""
+    return values.round().long().numpy().astype(np.int16, "C", casting="same_value")

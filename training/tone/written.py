@@ -16,6 +16,7 @@ GOALS = {-1: [1.0, 0.0, 0.0], 0: [0.0, 1.0, 0.0], 1: [0.0, 0.0, 1.0]}
 SCHEMA = {
     **dict.fromkeys(["tagged", "tag", "target"], pl.String()),
     "goal": pl.Array(pl.Float32, 3),
+    "sign": pl.Float32(),
 }
 MEASURES = (r"\*(.+?)\*", r"(?<!\w)_(.+?)_(?!\w)")
 
@@ -25,6 +26,9 @@ class Example(NamedTuple):
     tag: str | None
     target: str | None
     goal: list[float]
+    """The probabilities of negative, neutral and positive."""
+    sign: float | None = None
+    """The probability of positive if the text is not neutral, where that is known apart."""
 
 
 class Template(NamedTuple):
@@ -39,13 +43,13 @@ def templates(file: str) -> list[Template]:
 
 
 @cache
-def _slots() -> dict[str, list[str]]:
-    slots = tomllib.loads((WRITTEN / "slots.toml").read_text(encoding="utf-8"))
-    return {name: choices.split("|") for name, choices in slots.items()}
+def slots() -> dict[str, list[str]]:
+    found = tomllib.loads((WRITTEN / "slots.toml").read_text(encoding="utf-8"))
+    return {name: choices.split("|") for name, choices in found.items()}
 
 
 def fill(text: str, random: Random) -> str:
-    """Settle every `{a|b}` and `<slot>`.
+    """Make a choice for every `{a|b}` and `<slot>`.
 
     >>> fill("$X {soars|soars} {|}", Random(0))
     '$X soars'
@@ -53,8 +57,8 @@ def fill(text: str, random: Random) -> str:
     changes = 1
     while changes:
         text, choices = re.subn(r"\{([^{}]*)\}", lambda m: random.choice(m[1].split("|")), text)
-        text, slots = re.subn(r"<([a-z_]+)>", lambda m: random.choice(_slots()[m[1]]), text)
-        changes = choices + slots
+        text, filled = re.subn(r"<([a-z_]+)>", lambda m: random.choice(slots()[m[1]]), text)
+        changes = choices + filled
     return " ".join(text.split())
 
 

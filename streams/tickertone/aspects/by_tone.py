@@ -1,5 +1,6 @@
 """The default method: `tone` judges each occurrence of an aspect in its clause."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -11,12 +12,12 @@ from tickertone.aspects.companies import COMPANY, TARGET
 from tickertone.aspects.questions import Question
 from tickertone.aspects.results import Answer, Aspect, Verdict, weights_of
 from tickertone.scorers.base import Scorer
+from tickertone.scorers.tone.explanation import shares
 
 BRIEF = 600
 """Up to this many characters, a text is one statement, which `tone` judges best whole."""
 LEAN = 0.25
 """How far one side must lead the other, as a share of all the weight, to set the polarity."""
-AT_ONCE = 5000
 COLUMNS = dict.fromkeys(("text", "target", "tagged", "tag"), pl.String)
 
 Row = tuple[str, str | None, str, str | None]
@@ -55,9 +56,36 @@ class ByTone:
             answers.append(Answer(verdict, aspects))
         return answers
 
+    def explain(self, questions: Sequence[Question]) -> list[list[tuple[str, float]]]:
+        """Share each verdict among the phrases that `tone` finds in the clauses that agree."""
+        deciding = [self._deciding(question) for question in questions]
+        rows = list(dict.fromkeys(chain(*deciding)))
+        phrases = dict(zip(rows, self._tone.explain(_batch(rows)), strict=True))
+        found = []
+        for weights, (verdict, _) in zip(deciding, self.answer(questions), strict=True):
+            support = defaultdict[str, float](float)
+            for row, weight in weights.items():
+                for phrase, by in phrases[row]:
+                    if by * verdict.label > 0:
+                        support[phrase] += weight * abs(by)
+            found.append(shares(support, verdict.score))
+        return found
+
+    def _deciding(self, question: Question) -> Counter[Row]:
+        """Return the rows from which a verdict is formed, with their weights."""
+        if _is_judged_whole(question):
+            return Counter([question[:4]])
+        weights = Counter[Row]()
+        for each in question.occurrences:
+            weights[_in_context(question, each)] += self._weights[question.third(each)]
+        return weights
+
     def _judge(self, rows: list[Row]) -> Iterator[Verdict]:
-        for batch in pl.DataFrame(rows, COLUMNS, orient="row").iter_slices(AT_ONCE):
-            yield from map(Verdict._make, self._tone.score(batch)["score", "label"].iter_rows())
+        return map(Verdict._make, self._tone.score(_batch(rows))["score", "label"].iter_rows())
+
+
+def _batch(rows: list[Row]) -> pl.DataFrame:
+    return pl.DataFrame(rows, COLUMNS, orient="row")
 
 
 def combine(votes: Sequence[Vote]) -> Verdict:

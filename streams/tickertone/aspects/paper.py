@@ -70,6 +70,17 @@ class Paper:
         windows = {text: Windows(self._reader.read(text)) for text in texts}
         return [self._answer(question, windows[question.text]) for question in questions]
 
+    def explain(self, questions: Sequence[Question]) -> list[list[tuple[str, float]]]:
+        """Return the window of each aspect that agrees with the verdict, with its score."""
+        return [
+            [
+                (each.words, each.verdict.score)
+                for each in aspects
+                if each.verdict.label * verdict.label > 0
+            ]
+            for verdict, aspects in self.answer(questions)
+        ]
+
     def _answer(self, question: Question, windows: Windows) -> Answer:
         method, window = self._settings.method, self._settings.window
 

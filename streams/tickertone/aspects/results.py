@@ -31,6 +31,9 @@ class Method(Protocol):
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]: ...
 
+    def explain(self, questions: Sequence[Question]) -> list[list[tuple[str, float]]]:
+        """Return the words that carry each verdict, and none for a neutral one."""
+
 
 def weights_of(letters: Iterable[str]) -> list[int]:
     return [WEIGHTS[letter] for letter in letters]

@@ -49,10 +49,7 @@ class AspectScorer(Scorer):
         return pl.DataFrame(rows, RESULT, orient="row")
 
     def explain(self, batch: pl.DataFrame) -> list[list[tuple[str, float]]]:
-        return [
-            [(each.occurrences[0].concept.name, each.verdict.score) for each in answer.aspects]
-            for answer in self.analyse(batch)
-        ]
+        return self._method.explain(ask(batch, self._terms))
 
 
 def describe(aspect: Aspect) -> dict[str, Any]:

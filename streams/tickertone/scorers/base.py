@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 LABELS = {1: "positive", 0: "neutral", -1: "negative"}
 
@@ -42,6 +44,10 @@ class Scorer(ABC):
         whatever else is in the batch.
         """
 
+    def probabilities(self, batch: pl.DataFrame) -> NDArray[np.float64] | None:
+        """Return P(negative), P(neutral) and P(positive) for each row, if they are cheap to get."""
+        return None
+
     def explain(self, batch: pl.DataFrame) -> list[list[tuple[str, float]]]:
-        """For each row, the words that moved its score and by how much."""
+        """Return, for each row, the words or phrases that moved its score and by how much."""
         return [[] for _ in range(batch.height)]

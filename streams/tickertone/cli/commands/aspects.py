@@ -7,7 +7,7 @@ import click
 
 from tickertone.cli import options
 from tickertone.cli.faults import Faults
-from tickertone.cli.output import plain, print_json, print_table
+from tickertone.cli.output import plain, print_json, print_styled, print_table
 from tickertone.cli.scoring_options import text_field
 from tickertone.settings import Settings
 from tickertone.settings.aspects import METHODS
@@ -89,13 +89,13 @@ def _report(text: str, target: str | None, answer: Answer) -> dict[str, Any]:
 
 def _print(report: dict[str, Any]) -> None:
     if sys.stdout.isatty():
-        click.echo(highlighted(report))
+        print_styled(highlighted(report))
     if found := sorted(report["aspects"], key=lambda each: each["company"] or "~"):
         print_table(COLUMNS, ([each[name] for name in COLUMNS] for each in found))
     else:
         click.echo("No aspects were found.")
     polarity = click.style(report["polarity"], fg=COLOURS[report["polarity"]], bold=True)
-    click.echo(f"{plain(report['target'] or 'Document')}: {polarity} ({report['score']:+.3f})")
+    print_styled(f"{plain(report['target'] or 'Document')}: {polarity} ({report['score']:+.3f})")
 
 
 def highlighted(report: dict[str, Any]) -> str:

@@ -28,7 +28,8 @@ def evaluate(
     """Compare scorers on labelled rows.
 
     FILES are as for `score`, with a `label` in each row: positive, neutral or negative.
-    Precision, recall and F1 are plain means over the labels.
+    Precision, recall and F1 are plain means over the labels. ECE is the expected calibration
+    error, for `tone` and trained models.
 
     \b
     Example:
@@ -60,11 +61,12 @@ def evaluate(
 
 
 def print_summary(results: list[Evaluation], title: str) -> None:
-    rows = [
-        (e.scorer, e.accuracy, e.precision, e.recall, e.f1, e.per_second and round(e.per_second))
-        for e in results
-    ]
-    print_table(["scorer", "accuracy", "precision", "recall", "macro-F1", "rows/s"], rows, title)
+    columns = ["scorer", "accuracy", "precision", "recall", "macro-F1", "ECE", "rows/s"]
+    rows = []
+    for each in results:
+        figures = each.accuracy, each.precision, each.recall, each.f1, each.calibration_error
+        rows.append((each.scorer, *figures, each.per_second and round(each.per_second)))
+    print_table(columns, rows, title)
 
 
 def _print_classes(result: Evaluation) -> None:

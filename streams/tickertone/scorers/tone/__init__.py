@@ -3,7 +3,7 @@
 A target may be a measure, and then its direction is understood: "costs rose" is negative.
 """
 
-import re
+from collections.abc import Iterator
 from importlib.resources import files
 from io import BytesIO
 
@@ -12,15 +12,14 @@ import polars as pl
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
-from tickertone.scorers.base import NOT_WORDS, Scorer
-from tickertone.scorers.tone import tokens
-from tickertone.scorers.tone.features import Ints, Passages, Reader
-from tickertone.scorers.tone.network import Network
+from tickertone.scorers.base import Scorer
+from tickertone.scorers.tone.explanation import Explainer
+from tickertone.scorers.tone.features import Passages, Reader
+from tickertone.scorers.tone.network import Network, softmax
 from tickertone.settings import Settings
 
-NOT_WORDING = rf"{NOT_WORDS}|[¶….,;:&|—–-]+$"
-NOTICEABLE = 0.05
-"""The least change in a score that `explain` reports."""
+CHARACTERS = 600_000
+"""About how much text is read at a time, which bounds the memory that a batch needs."""
 
 
 class Tone(Scorer):
@@ -29,53 +28,47 @@ class Tone(Scorer):
 
     def __init__(self, weights: bytes) -> None:
         arrays = np.load(BytesIO(weights), allow_pickle=False)
-        self.version = f"1-{xxh3_64_hexdigest(weights)[:8]}"
+        self.version = f"2-{xxh3_64_hexdigest(weights)[:8]}"
         self._reader = Reader(arrays["vocabulary"].tobytes().decode().split("\n"))
         self._network = Network(arrays)
 
+    def probabilities(self, batch: pl.DataFrame) -> NDArray[np.float64]:
+        """A row's probabilities are the mean over its passages. One with no words is neutral."""
+        parts = [self._judge(self._reader.read(part), part.height) for part in _parts(batch)]
+        return np.concatenate(parts)
+
     def score(self, batch: pl.DataFrame) -> pl.DataFrame:
         """The score is P(positive) - P(negative), and the label the likeliest of the three."""
-        read = self._reader.read(batch)
-        each = self._network.probabilities(read)
-        sums = np.zeros((batch.height, 3))
-        np.add.at(sums, read.rows, each)
-        passages = np.bincount(read.rows, minlength=batch.height).clip(1)
-        score = (_balance(sums) / passages).round(4) + 0.0  # No negative zero.
-        label = np.sign(score) * (np.maximum(sums[:, 0], sums[:, 2]) > sums[:, 1])
-        return pl.DataFrame({"score": score, "label": label.astype(np.int8)})
+        score, label = _verdicts(self.probabilities(batch))
+        return pl.DataFrame({"score": score, "label": label})
 
     def explain(self, batch: pl.DataFrame) -> list[list[tuple[str, float]]]:
-        """How far a passage's score falls when a word is blanked out, strongest first."""
-        read = self._reader.read(batch)
-        written = [
-            token
-            for text in batch["tagged"].drop_nulls()
-            for chunk in tokens.chunks(text)
-            for token, _ in tokens.tokens(chunk)
-        ]
-        found = super().explain(batch)
-        for row, start, length in zip(read.rows, read.starts, read.lengths, strict=True):
-            span = slice(start, start + length)
-            effects = self._effects(read.words[span], read.marks[span])
-            found[row] += [
-                (token, round(effect, 4))
-                for token, effect in zip(written[span], effects, strict=True)
-                if abs(effect) >= NOTICEABLE and not re.match(NOT_WORDING, token)
-            ]
-        return [sorted(words, key=lambda each: -abs(each[1])) for words in found]
+        """Share each score among the phrases that carry it. A neutral row has none."""
+        explainer, found = Explainer(self._reader.vocabulary, self._network), []
+        for part in _parts(batch):
+            read = self._reader.read(part)
+            score, label = _verdicts(self._judge(read, part.height))
+            found += explainer.explain(read, score * abs(label))
+        return found
 
-    def _effects(self, words: Ints, marks: Ints) -> list[float]:
-        copies = np.arange(len(words) + 1)
-        blanked = np.tile(words, (len(copies), 1))
-        np.fill_diagonal(blanked, self._reader.unknown)  # The last copy stays whole.
-        lengths = np.full(len(copies), len(words))
-        read = Passages(copies, copies * lengths, lengths, blanked, np.tile(marks, len(copies)))
-        scores = _balance(self._network.probabilities(read))
-        return [float(scores[-1] - score) for score in scores[:-1]]
+    def _judge(self, read: Passages, height: int) -> NDArray[np.float64]:
+        each = softmax(self._network.logits(read.starts, read.lengths, read.words, read.marks))
+        sums = np.column_stack([np.bincount(read.rows, column, height) for column in each.T])
+        passages = np.bincount(read.rows, minlength=height)[:, None]
+        return np.where(passages, sums / passages.clip(1), [0, 1, 0])
 
 
-def _balance(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-    return probabilities[:, 2] - probabilities[:, 0]
+def _parts(batch: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    sizes = batch["tagged"].str.len_bytes().fill_null(0).to_numpy().cumsum()
+    ends = [*np.flatnonzero(np.diff(sizes // CHARACTERS)) + 1, batch.height]
+    for start, end in zip([0, *ends], ends, strict=False):
+        yield batch[start:end]
+
+
+def _verdicts(probabilities: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
+    negative, neutral, positive = probabilities.T
+    score = (positive - negative).round(4) + 0.0  # No negative zero.
+    return score, (np.sign(score) * (np.maximum(negative, positive) > neutral)).astype(np.int8)
 
 
 def load(settings: Settings) -> Scorer:

@@ -1,68 +1,144 @@
-"""Text to tokens, each with the word that the vocabulary lists it under."""
+"""Cut texts into tokens: words, emoji, punctuation, and kinds such as `<link>` and `<percent>`."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from string import ascii_uppercase, digits
 
-UNKNOWN = "<unknown>"
-COMPANY = "<company>"
-LINK = "<link>"
-LINKS = ("https://", "http://", "pic.twitter.com/", "www.")
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tickertone.scorers.tone.characters import CURRENCY, ELLIPSIS, SYMBOL, Characters, Ints, runs
+
+UNKNOWN, COMPANY = "<unknown>", "<company>"
 SENTENCE_ENDS = ("<stop>", "<shout>", "<question>", "<dots>", "<line>")
 NUMBERS = ("<minus>", "<plus>", "<percent>", "<money>", "<number>")
+KINDS = (
+    *(UNKNOWN, COMPANY, "<link>", "<user>", "<dash>", "<call>", "<put>", "<year>"),
+    *SENTENCE_ENDS,
+    *NUMBERS,
+)
+"""Every vocabulary starts with these."""
+LOWER, CAPITAL, UPPER, GREATER, LESSER = range(SHAPES := 5)
 
-_DIGITS = r"\.?[0-9]+(?:[.,][0-9]+)*"
-# The first pattern to match names the token, as `<name>`. What matches none is dropped.
-_KINDS = {
-    "link": rf"(?:{'|'.join(map(re.escape, LINKS))}).*",
-    "code": r"<[\w.=]+>|\[n[A-Z0-9]+\]|&\w+;",  # Reuters' codes, and HTML entities
-    "word": r"(?:[A-Z]\.){2,}|(?:Inc|Corp|Co|Ltd|Rs|[Vv]s|[Ee]st|Mr)\."
-    r"|[^\W\d_]+(?:['’][tT]\b)?|['’](?:s|m|d|re|ve|ll)\b"
-    r"|:-?[()]|[,;:&%←-⯿\U0001f300-\U0001f3fa\U0001f400-\U0001faff]",
-    "company": r"\$(?:[A-Za-z][A-Za-z0-9]*|[0-9]+\.[A-Z]{1,2})(?:[.=-][A-Z]{1,4}\b)*",
-    "user": r"@\w+:?",
-    "minus": rf"(?<![\w%-])(?:[-−–][$€£]?|[$€£]-){_DIGITS}%?",
-    "plus": rf"(?<!\w)\+[$€£]?{_DIGITS}%?",
-    "percent": rf"{_DIGITS}%",
-    "call": rf"\$?{_DIGITS}[cC]\b",
-    "put": rf"\$?{_DIGITS}[pP]\b",
-    "money": rf"[$€£]{_DIGITS}",
-    "year": r"(?:19|20)[0-9]{2}\b(?![.,][0-9])",
-    "number": _DIGITS,
-    "question": r"\?[?!]*",
-    "shout": r"!+",
-    "dots": r"\.{2,}|…",
-    "stop": r"\.",
-    "line": r"¶",
-    "dash": r"[—–|]|--+|^-$",
-}
-_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _KINDS.items()))
-_STRETCHED = re.compile(r"(.)\1\1+")
+# Patterns are in the notation of `Characters.at`.
+LINKS = ("http:", "https:", "pic.tw", "www.")
+CASHTAGS = ("$L", "$DDDD.U", "$DDDDD.U", "$DDDDDD.U")
+SUFFIXES = ("W‸.U~", "W‸.UU~", "W‸=U~", "W‸-U~", "W‸-UUU~")
+"""A cashtag goes on past these, as in $BRK.B, $ES=F and $BTC-USD."""
+CODES = ("<U", "<.U", "<DDDD.U", "<DDDDDD.U", "[nU")
+"""Reuters writes <AAPL.O> after a company, and [nL4N2Z32E4] after a story."""
+ENTITIES = ("&ll;", "&lll;", "&llll;", "&#DD;")
+MINUS = ("~‸-D", "~‸-.D", "~‸-¤D", "¤-D")
+PLUS = ("~‸+D", "~‸+.D", "~‸+¤D")
+ABBREVIATIONS = (
+    "~Inc‸.",
+    "~Corp‸.",
+    "~Co‸.",
+    "~Rs‸.",
+    "~vs‸.",
+    "~Vs‸.",
+    "~est‸.",
+    "~Est‸.",
+    "~Mr‸.",
+)
+JOINS = (
+    *("L‸L", "n‸'t~", "n'‸t~", "N‸'T~", "N'‸T~", "U‸.U.", "U.‸U.", "U.U‸."),
+    *("D‸D", "D‸.D", "D.‸D", "~.‸D", "D‸,D", "D,‸D", "D‸%", "¤‸D", "¤‸.D", "¤‸-D"),
+    *("D‸c~", "D‸C~", "D‸p~", "D‸P~", ".‸.", "!‸!", "?‸?", "?‸!", "-‸-", ":‸)", ":‸("),
+)
+"""Where a character belongs to the same token as the one before it."""
+FIRSTS = ("L", "D", "¤D", "¤.D", *".,;:&%!?|\n", SYMBOL, ELLIPSIS, "--", " ‸- ")
+"""How the other tokens start. What is in no token is dropped."""
 
 
-def chunks(text: str) -> list[str]:
-    """The runs between spaces. No token spans two of them, so each can be read once."""
-    return text.replace("\n", " ¶ ").split()
+def _table(kinds: Mapping[str, str]) -> NDArray[np.uint8]:
+    """Map each of the characters listed to the index of its kind, and any other to 0."""
+    table = np.zeros(128, np.uint8)
+    for kind, characters in kinds.items():
+        table[list(characters.encode())] = KINDS.index(kind)
+    return table
 
 
-def tokens(chunk: str) -> Iterator[tuple[str, str]]:
-    """Each token as written, and its word.
+_BY_FIRST = _table(
+    {"<stop>": ".", "<shout>": "!", "<question>": "?", "<dots>": ELLIPSIS, "<line>": "\n"}
+    | {"<dash>": "-|", "<user>": "@", "<plus>": "+", "<money>": f"${CURRENCY}", "<number>": digits}
+)
+_BY_UNIT = _table({"<percent>": "%", "<call>": "cC", "<put>": "pP"})
+_IS_CAPITAL = np.array([chr(code) in ascii_uppercase for code in range(128)], np.uint8)
 
-    >>> [word for chunk in chunks("Don’t buy $ACME (-4.5%)!!") for _, word in tokens(chunk)]
-    ['dont', 'buy', '<company>', '<minus>', '<shout>']
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of several texts, end to end. `counts` says how many each text has."""
+
+    text: str
+    counts: Ints
+    starts: Ints
+    ends: Ints
+    kinds: NDArray[np.uint8]
+    """An index into `KINDS`, which is 0 for a word."""
+    shapes: NDArray[np.uint8]
+    checksums: NDArray[np.uint64]
+    stretched: Ints
+    """Which tokens have a letter three times running, as "mooon" has."""
+
+    def written(self, which: Ints | slice = slice(None)) -> list[str]:
+        spans = zip(self.starts[which].tolist(), self.ends[which].tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+
+def tokenize(texts: pl.Series) -> Tokens:
+    """Find every token of every text.
+
+    >>> found = tokenize(pl.Series(["Don’t buy $ACME (-4.5%)!!"]))
+    >>> found.written(), [KINDS[kind] for kind in found.kinds[2:]]
+    (['Don’t', 'buy', '$ACME', '-4.5%', '!!'], ['<company>', '<minus>', '<shout>'])
     """
-    for found in _TOKEN.finditer(chunk):
-        if found.lastgroup == "word":
-            yield found[0], found[0].lower().replace("’", "'").replace(".", "").replace("'t", "t")
-        elif found.lastgroup != "code":
-            yield found[0], f"<{found.lastgroup}>"
+    chars = Characters(texts)
+    at, outside = chars.at, chars.outside
+    links, cashtags, users = at(*LINKS), at(*CASHTAGS), at("@W")
+    minus = at(*MINUS) & outside(at("%‸-", "-‸-"))
+    prefixes = minus | at(*PLUS, "L‸'L~", "L‸'LL~")
+    joined = at(*JOINS) & outside(at("..‸D")) | prefixes << 1
+    joined |= runs(links << 1, outside(at(" ", "\n", SYMBOL)))
+    joined |= runs(cashtags << 1, at("W", *SUFFIXES))
+    joined |= runs(users << 1, at("W", "W‸:"))
+    firsts = (at(*FIRSTS) | cashtags | users | prefixes) & outside(joined | _noise(chars))
+    lasts = (runs(firsts << 1, joined) | firsts) & outside(joined >> 1)
+    starts, ends = chars.positions(firsts), chars.positions(lasts) + 1
+
+    kinds = _BY_FIRST.take(chars.plain[starts])
+    for kind, mask in {
+        "<number>": at("~‸.D"),
+        "<year>": at("20DD~") & outside(at("DDDD.D", "DDDD,D", "DDDD%")),
+        "<dots>": at(".."),
+        "<minus>": minus,
+        COMPANY: cashtags,
+        "<link>": links,
+    }.items():
+        kinds[starts.searchsorted(chars.positions(mask & firsts))] = KINDS.index(kind)
+    amounts = np.flatnonzero(kinds >= KINDS.index("<money>"))  # The plain numbers follow it.
+    units = _BY_UNIT[chars.plain[ends[amounts] - 1]]
+    kinds[amounts] = np.where(units, units, kinds[amounts])
+
+    capitals = _IS_CAPITAL.take(chars.plain[starts])
+    stretched = runs(runs(firsts, at("L")) & chars.repeats(), at("L")) & lasts
+    return Tokens(
+        text=chars.text,
+        counts=np.diff(starts.searchsorted(chars.offsets)),
+        starts=starts,
+        ends=ends,
+        kinds=kinds,
+        shapes=capitals + (capitals & _IS_CAPITAL.take(chars.plain[1:][starts])),
+        checksums=chars.checksums(starts, ends),
+        stretched=ends.searchsorted(chars.positions(stretched) + 1),
+    )
 
 
-def unstretched(word: str) -> list[str]:
-    """What a word may be without its repeated letters.
-
-    >>> unstretched("mooooon")
-    ['moon', 'mon']
-    """
-    if not _STRETCHED.search(word):
-        return []
-    return [_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)]
+def _noise(chars: Characters) -> int:
+    """Mark Reuters' codes, HTML entities and the full stops of abbreviations."""
+    at = chars.at
+    codes = runs(at(*CODES), at("W", "<", "[", ".", "="))
+    entities = runs(at(*ENTITIES), at("W", "&", "#"))
+    return codes | entities | entities << 1 & at(";") | at(*ABBREVIATIONS)

@@ -34,9 +34,9 @@ def fit(rows: pl.DataFrame, preset: Preset) -> Model:
     if known.is_empty():
         raise TickertoneError("the texts have no words to learn from")
     regression = (
-        LogisticRegression(C=0.03, max_iter=1000)
+        LogisticRegression(alpha=1 / 0.03, max_iter=1000)
         if preset == "study"
-        else LogisticRegression(C=10, class_weight="balanced", max_iter=1000)
+        else LogisticRegression(alpha=0.1, class_weight="balanced", max_iter=1000)
     )
     with threadpool_limits(1):  # Faster at this size, and the sums keep one order.
         regression.fit(matrix(found, rows.height, known, preset), rows["label"].to_numpy())
@@ -60,7 +60,7 @@ def _choose(found: pl.DataFrame, height: int, preset: Preset) -> pl.DataFrame:
     """The commonest features, by the number of texts that have them."""
     counts = found.group_by("feature").len().sort("len", "feature", descending=[True, False])
     if preset == "study":
-        place = pl.int_range(pl.len()).over(pl.col("feature").str.contains(" "))
-        return counts.filter(place < STUDY_FEATURES).select("feature", rarity=pl.lit(1.0))
+        rank = pl.int_range(pl.len()).over(pl.col("feature").str.contains(" "))
+        return counts.filter(rank < STUDY_FEATURES).select("feature", rarity=pl.lit(1.0))
     rarity = ((1 + height) / (1 + pl.col("len"))).log() + 1
     return counts.head(MAX_FEATURES).select("feature", rarity=rarity.round(DECIMALS))

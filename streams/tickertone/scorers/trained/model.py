@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_hexdigest
 
@@ -47,8 +48,8 @@ def matrix(found: pl.DataFrame, height: int, known: pl.DataFrame, preset: Preset
     rows, columns, values = (cells[name].to_numpy() for name in ("row", "column", "rarity"))
     if preset != "study":
         values = values / np.sqrt(np.bincount(rows, values**2))[rows]
-    places = (rows.astype(np.int32), columns.astype(np.int32))
-    return csr_array((values, places), shape=(height, known.height))
+    indices = (rows.astype(np.int32), columns.astype(np.int32))
+    return csr_array((values, indices), shape=(height, known.height))
 
 
 class Trained(Scorer):
@@ -59,8 +60,11 @@ class Trained(Scorer):
         self.weights = np.ascontiguousarray(np.transpose(model.weights))
 
     def score(self, batch: pl.DataFrame) -> pl.DataFrame:
+        return from_probabilities(self.probabilities(batch), (-1, 0, 1))
+
+    def probabilities(self, batch: pl.DataFrame) -> NDArray[np.float64]:
         logits = self._matrix(batch) @ self.weights + self.model.bias
-        return from_probabilities(softmax(logits), self.model.classes)
+        return np.asarray(softmax(logits) @ np.equal.outer(self.model.classes, (-1, 0, 1)))
 
     def explain(self, batch: pl.DataFrame) -> list[list[tuple[str, float]]]:
         """The features that add most to the log odds of positive against negative."""
