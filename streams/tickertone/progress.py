@@ -14,6 +14,8 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[[float
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(file=sys.__stderr__), transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        console=Console(file=sys.__stderr__), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda amount: bar.advance(task, amount)

@@ -28,7 +28,7 @@ def test_flags_win_over_the_environment_which_wins_over_the_file(tmp_path, monke
         ("topic = 'x'", "did you mean kafka.topic"),
         ("[kafka]\nbroker = []", "did you mean kafka.brokers"),
         ("[kafka]\ntickers = []", "kafka.tickers: put tickers above the first"),
-        ("[companies.A]\nname = []", "did you mean companies.A.names"),
+        ("[companies.A]\nnams = []", "did you mean companies.A.names"),
         ("max_cashtags = 'many'", "max_cashtags"),
         ("kafka = 3", "kafka must be a table"),
         ("db = ", "not valid TOML"),

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from tests.pipeline import reference
-from tickertone.pipeline.buckets import SCALE
-from tickertone.pipeline.zscores import Z, prior, z_scores
+from tickertone.aggregates.buckets import SCALE
+from tickertone.aggregates.zscores import Z, prior, z_scores
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 

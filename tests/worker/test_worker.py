@@ -12,7 +12,7 @@ from tickertone.broker import consumer_lag
 from tickertone.broker.admin import admin_client
 from tickertone.errors import TickertoneError
 from tickertone.settings.kafka import KafkaSettings
-from tickertone.settings.worker import WorkerSettings
+from tickertone.settings.sections import WorkerSettings
 from tickertone.store import open_database
 from tickertone.worker.run import default_group
 

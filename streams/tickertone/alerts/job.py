@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 from msgspec.structs import replace
 
+from tickertone.aggregates.buckets import minutes
 from tickertone.alerts.delivery import deliver_due
 from tickertone.errors import TickertoneError
 from tickertone.ingest import Ingest
 from tickertone.ingest.upkeep import Job
-from tickertone.pipeline.buckets import minutes
 from tickertone.settings.sections import Rule
 from tickertone.store import Database
 from tickertone.store.alerts import add_alerts, count_authors, unalerted_buckets

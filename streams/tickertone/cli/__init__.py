@@ -1,9 +1,9 @@
 """The `tickertone` command. Each module in `commands/` defines the subcommand of its name."""
 
 import difflib
+import gc
 import importlib
 import os
-import pkgutil
 import sys
 from typing import Any
 
@@ -13,14 +13,32 @@ from tickertone.cli import commands
 from tickertone.cli.output import guarded_terminal
 from tickertone.errors import TickertoneError
 
+BY_TASK = {
+    "Turn posts into sentiment": "demo replay export signals status explain",
+    "Stream": "worker publish listen alerts dead-letters",
+    "Look and analyse": "dashboard report prices correlate forecast",
+    "Companies and scorers": "tickers score evaluate train",
+    "Look after a database": "rescore rebuild forget prune migrate grant",
+    "Methods from the papers": "aspects aspect-grid call recommend",
+}
+
 
 class Commands(click.Group):
     """Loads a subcommand when it is asked for, and turns expected failures into one line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+        return " ".join(BY_TASK.values()).split()
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for task, names in BY_TASK.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    (name.ljust(width), self.get_command(ctx, name).get_short_help_str(200))
+                    for name in names.split()
+                )
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in self.list_commands(ctx):
             nearest = difflib.get_close_matches(cmd_name, self.list_commands(ctx), 1)
             hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
@@ -32,6 +50,7 @@ class Commands(click.Group):
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(50_000)  # Imports and batches make many objects, and few cycles.
         with guarded_terminal():
             return super().main(*args, **kwargs)
 

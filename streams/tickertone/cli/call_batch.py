@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tickertone.cli import options
-from tickertone.cli.faults import Faults
-from tickertone.cli.output import note
+from tickertone.cli.output import Faults, note
 from tickertone.errors import TickertoneError
 from tickertone.progress import progress
 from tickertone.settings import Settings

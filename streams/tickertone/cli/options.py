@@ -126,3 +126,56 @@ pipeline = together(
     ),
     scorers,
 )
+# Credentials have no flags: `ps` would show them.
+kafka = together(
+    setting(
+        "--brokers",
+        "kafka.brokers",
+        metavar="HOST:PORT",
+        multiple=True,
+        help="Kafka's bootstrap servers.  [default: 127.0.0.1:9092]",
+    ),
+    setting("--topic", "kafka.topic", metavar="NAME", help="[default: tickertone-posts]"),
+)
+text_field = setting(
+    "--text-field",
+    "reading.text_field",
+    metavar="NAME",
+    multiple=True,
+    help="The field or column of the text; several are joined.  [default: text]",
+)
+label_field = click.option(
+    "--label-field", metavar="NAME", help="The same for the label.  [default: label]"
+)
+
+
+def _field(name: str, description: str, *, multiple: bool = False) -> Decorator:
+    flag, key = f"--{name}-field", f"reading.{name}_field"
+    return setting(flag, key, metavar="NAME", multiple=multiple, help=description)
+
+
+reading = together(
+    setting(
+        "--timezone",
+        "reading.timezone",
+        metavar="ZONE",
+        help="For times with none.  [default: UTC]",
+    ),
+    date_order,
+    setting("--encoding", "reading.encoding", metavar="NAME", help="Of CSV.  [default: UTF-8]"),
+    _field("text", "Column or dotted JSON path of the text; several are joined.", multiple=True),
+    _field("time", "The same for the time; a date and a time are joined.", multiple=True),
+    _field("id", "The same for the post's id."),
+    _field("author", "The same for the author."),
+    _field("lang", "The same for the language."),
+    _field("tickers", "The same for the tickers."),
+    setting(
+        "--source", "reading.source", metavar="NAME", help="Of every post.  [default: by format]"
+    ),
+    setting(
+        "--channel",
+        "reading.channel",
+        type=click.Choice(["social", "news"]),
+        help="Of every post.  [default: news for headlines]",
+    ),
+)

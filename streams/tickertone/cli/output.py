@@ -12,7 +12,6 @@ import click
 import orjson
 
 from tickertone.logs import plain as plain
-from tickertone.progress import progress as progress
 
 # Every control character but a tab, a line feed, and a carriage return that ends a line.
 TERMINAL_CODE = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -110,3 +109,21 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     return f"{value:.3f}" if isinstance(value, float) else plain(str(value))
+
+
+class Faults:
+    """Names the first `shown` of them, and fails the command once its work is done."""
+
+    def __init__(self, shown: float = 10) -> None:
+        self.count, self.shown = 0, shown
+
+    def report(self, message: str) -> None:
+        self.count += 1
+        if self.count <= self.shown:
+            note(f"Error: {message}")
+
+    def finish(self) -> None:
+        if self.count > self.shown:
+            note(f"... and {self.count - self.shown:,} more")
+        if self.count:
+            click.get_current_context().exit(1)

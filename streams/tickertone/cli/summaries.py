@@ -1,10 +1,15 @@
 """Report a run of the pipeline."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from tickertone.cli.output import note, print_json, progress
-from tickertone.ingest import Ingest, Summary
-from tickertone.ingest.rescore import catch_up, unscored
+from tickertone.cli.output import note, print_json
+from tickertone.pipeline.summary import Summary
+from tickertone.progress import progress
+
+if TYPE_CHECKING:
+    from tickertone.ingest import Ingest
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
@@ -19,6 +24,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
 
 def finish_scoring(ingest: Ingest) -> bool:
     """Run the costly scorers and refresh z. Returns whether every mention has its scores."""
+    from tickertone.ingest.rescore import catch_up, unscored
+
     with progress("Scoring", sum(unscored(ingest).values()) or None) as advance:
         catch_up(ingest, advance)
     failed = unscored(ingest)

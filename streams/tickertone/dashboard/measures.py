@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
+from tickertone.aggregates.buckets import DAY
 from tickertone.dashboard.source import FIRST_MOMENT, ONE_DAY, Query
 from tickertone.market.decay import HALF_LIFE, HALF_LIVES, decayed_scores
-from tickertone.pipeline.buckets import DAY
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
 from tickertone.store.dashboard import mention_scores

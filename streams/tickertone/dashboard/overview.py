@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from tickertone.aggregates.buckets import DAY
 from tickertone.dashboard.about import present
 from tickertone.dashboard.measures import ceil_to, date_only_posts, decayed_at
 from tickertone.dashboard.source import (
@@ -16,7 +17,6 @@ from tickertone.dashboard.source import (
     compact,
     shown_name,
 )
-from tickertone.pipeline.buckets import DAY
 from tickertone.store import Transaction
 from tickertone.store.dashboard import count_authors, last_closes, last_day, read_buckets
 

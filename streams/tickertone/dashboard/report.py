@@ -12,6 +12,7 @@ import polars as pl
 from click import open_file
 from msgspec.structs import replace
 
+from tickertone.aggregates.buckets import DAY
 from tickertone.dashboard.about import about, outages, tickers
 from tickertone.dashboard.overview import ORDERS, decayed_rows, overview
 from tickertone.dashboard.page import render_page
@@ -19,7 +20,6 @@ from tickertone.dashboard.posts import posts_of_buckets
 from tickertone.dashboard.source import Answer, Channel, Query, Source
 from tickertone.dashboard.ticker import decayed, lead_lag, prices, series, ticker
 from tickertone.errors import TickertoneError
-from tickertone.pipeline.buckets import DAY
 from tickertone.settings import Settings
 from tickertone.store import open_database
 

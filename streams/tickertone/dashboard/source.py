@@ -13,8 +13,8 @@ import polars as pl
 from msgspec import Meta
 from msgspec.structs import replace
 
+from tickertone.aggregates.buckets import DAY, minutes
 from tickertone.errors import TickertoneError
-from tickertone.pipeline.buckets import DAY, minutes
 from tickertone.scorers.base import Scorer
 from tickertone.scorers.registry import load_scorer
 from tickertone.settings import Settings

@@ -6,11 +6,11 @@ import orjson
 import polars as pl
 from msgspec.structs import replace
 
+from tickertone.aggregates.buckets import DAY
 from tickertone.calls.labels import without_pleasantries
 from tickertone.dashboard.measures import MEMORY, ceil_to, date_only_posts, decayed_at
 from tickertone.dashboard.source import ONE_DAY, Answer, Query, Source, compact, shown_name
 from tickertone.market import correlate
-from tickertone.pipeline.buckets import DAY
 from tickertone.pipeline.mentions import TIME
 from tickertone.store import Transaction
 from tickertone.store.dashboard_ticker import (

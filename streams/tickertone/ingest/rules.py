@@ -4,9 +4,9 @@ import logging
 
 from msgspec.structs import replace
 
+from tickertone.aggregates.buckets import kept_resolutions
 from tickertone.errors import TickertoneError
 from tickertone.pipeline.batch import Rules
-from tickertone.pipeline.buckets import kept_resolutions
 from tickertone.scorers.base import Scorer
 from tickertone.scorers.registry import scorers_by_location
 from tickertone.settings import DEFAULTS, Settings

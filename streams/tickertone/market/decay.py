@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from tickertone.pipeline.buckets import CLIP
+from tickertone.aggregates.buckets import CLIP
 
 HALF_LIFE = timedelta(hours=16)
 HALF_LIVES = 10

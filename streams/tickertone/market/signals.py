@@ -7,13 +7,13 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import polars as pl
 
+from tickertone.aggregates.zscores import BASELINE_DAYS
 from tickertone.market.coverage import coverage
 from tickertone.market.decay import HALF_LIFE, HALF_LIVES
 from tickertone.market.history import History
 from tickertone.market.recipe import Recipe, cutoff_times
 from tickertone.market.windows import window_values
 from tickertone.pipeline.mentions import TIME
-from tickertone.pipeline.zscores import BASELINE_DAYS
 from tickertone.store import signals as store
 from tickertone.store.authors import Authors
 from tickertone.store.catalog import pruned_before, recorded_settings

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import polars as pl
 
+from tickertone.aggregates.buckets import CLIP, CLOSE, SCALE
+from tickertone.aggregates.zscores import z_scores
 from tickertone.market.decay import decayed_scores
-from tickertone.pipeline.buckets import CLIP, CLOSE, SCALE
 from tickertone.pipeline.mentions import TIME
-from tickertone.pipeline.zscores import z_scores
 
 
 def window_values(

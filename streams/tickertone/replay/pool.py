@@ -64,7 +64,8 @@ class Briefing(NamedTuple):
 def started(jobs: int) -> Iterator[list[subprocess.Popen[bytes]]]:
     """Start the children, which import the program while the parent gets ready."""
     environment = os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({os.getpid()})"]
+    program = f"import gc; gc.disable(); from {__name__} import serve; serve({os.getpid()})"
+    command = [sys.executable, "-P", "-c", program]
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "pipesize": 2**20}
     children: list[subprocess.Popen[bytes]] = []
     try:
@@ -151,6 +152,7 @@ def serve(parent: int) -> None:
             loader = _loader(pickle.load(requests))
             gc.freeze()
             gc.set_threshold(1_000_000)
+            gc.enable()
             _send(None, replies)
             while (task := pickle.load(requests)) != FINISH:
                 loader.flush() if task == FLUSH else loader.take(task)

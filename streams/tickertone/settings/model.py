@@ -8,8 +8,13 @@ from tickertone.settings.aspects import AspectSettings
 from tickertone.settings.companies import Company
 from tickertone.settings.kafka import KafkaSettings
 from tickertone.settings.reading import ReadingSettings
-from tickertone.settings.sections import AlertSettings, FeedSettings, ScoringSettings, Section
-from tickertone.settings.worker import WorkerSettings
+from tickertone.settings.sections import (
+    AlertSettings,
+    FeedSettings,
+    ScoringSettings,
+    Section,
+    WorkerSettings,
+)
 
 DEFAULT_DB = "tickertone.db"
 DEFAULTS: dict[str, Any] = {

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from tickertone.aggregates.buckets import ALL_SUMS, KEY, bucket_sums
 from tickertone.calendars import exchange_of
-from tickertone.pipeline.buckets import ALL_SUMS, KEY, bucket_sums
 from tickertone.settings.companies import Company
 from tickertone.store.schema import columns_of
 from tickertone.store.transaction import Transaction

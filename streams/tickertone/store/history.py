@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, time
 
 import polars as pl
 
+from tickertone.aggregates.buckets import ALL_SUMS, CLOSE, KEY, bucket_sums
+from tickertone.aggregates.channels import as_sentiment, with_z
 from tickertone.errors import TickertoneError
-from tickertone.pipeline.buckets import ALL_SUMS, CLOSE, KEY, bucket_sums
-from tickertone.pipeline.channels import as_sentiment, with_z
 from tickertone.store.buckets import COUNTED, ticker_groups
 from tickertone.store.catalog import pruned_before, recorded_settings
 from tickertone.store.schema import columns_of

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, time
 
 import polars as pl
 
+from tickertone.aggregates.buckets import CLOSE
 from tickertone.calendars import trading_days
-from tickertone.pipeline.buckets import CLOSE
 from tickertone.store.buckets import change_buckets, mark_every_series, ticker_groups
 from tickertone.store.catalog import (
     new_generation,

@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import polars as pl
 
-from tickertone.pipeline.buckets import ALL_SUMS, CLOSE, DAY, KEY, minutes
-from tickertone.pipeline.channels import ALL_Z, with_z
+from tickertone.aggregates.buckets import ALL_SUMS, CLOSE, DAY, KEY, minutes
+from tickertone.aggregates.channels import ALL_Z, with_z
 from tickertone.store.buckets import SERIES, SERIES_COLUMNS
 from tickertone.store.catalog import (
     CatalogChanged,

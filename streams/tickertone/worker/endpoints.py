@@ -8,7 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from tickertone.errors import TickertoneError
-from tickertone.settings.worker import WorkerSettings
+from tickertone.settings.sections import WorkerSettings
 from tickertone.worker.vitals import Vitals
 
 DEFAULT_PORTS = range(9464, 9564)

@@ -4,9 +4,9 @@ import click
 
 from tickertone.cli import options
 from tickertone.cli.commands.aspects import ontology
-from tickertone.cli.faults import Faults
-from tickertone.cli.output import print_json, print_table, progress
-from tickertone.cli.scoring_options import label_field, text_field
+from tickertone.cli.options import label_field, text_field
+from tickertone.cli.output import Faults, print_json, print_table
+from tickertone.progress import progress
 from tickertone.settings import Settings
 from tickertone.settings.aspects import METHODS
 

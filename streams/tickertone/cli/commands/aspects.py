@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tickertone.cli import options
-from tickertone.cli.faults import Faults
-from tickertone.cli.output import plain, print_json, print_styled, print_table
-from tickertone.cli.scoring_options import text_field
+from tickertone.cli.options import text_field
+from tickertone.cli.output import Faults, plain, print_json, print_styled, print_table
 from tickertone.settings import Settings
 from tickertone.settings.aspects import METHODS
 

@@ -6,8 +6,8 @@ import click
 from msgspec import to_builtins
 
 from tickertone.cli import options
+from tickertone.cli.options import reading
 from tickertone.cli.output import plain, print_json
-from tickertone.cli.reading_options import reading
 from tickertone.progress import progress
 from tickertone.settings import Settings
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from tickertone.cli import options
-from tickertone.cli.faults import Faults
-from tickertone.cli.output import print_json, print_table, progress
-from tickertone.cli.scoring_options import label_field, text_field
+from tickertone.cli.options import label_field, text_field
+from tickertone.cli.output import Faults, print_json, print_table
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.structs import replace
 
-from tickertone.cli import kafka_options, options, output
+from tickertone.cli import options, output
 from tickertone.errors import TickertoneError
 from tickertone.settings import Settings
 from tickertone.settings.kafka import KafkaSettings
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tickertone.tickers import Watchlist
 
 shared = options.together(
-    kafka_options.kafka,
+    options.kafka,
     options.setting("--db", "db", metavar="URL|PATH", help="Write here, and not to Kafka."),
     options.pipeline,
     options.log_format,

@@ -2,8 +2,8 @@
 
 import click
 
-from tickertone.cli import kafka_options, options, output
-from tickertone.cli.reading_options import reading
+from tickertone.cli import options, output
+from tickertone.cli.options import reading
 from tickertone.errors import TickertoneError
 from tickertone.progress import progress
 from tickertone.settings import Settings
@@ -11,7 +11,7 @@ from tickertone.settings import Settings
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@kafka_options.kafka
+@options.kafka
 @options.setting(
     "--partitions", "kafka.partitions", type=int, help="If the topic is new.  [default: 6]"
 )

@@ -5,8 +5,8 @@ import sys
 import click
 
 from tickertone.cli import options
+from tickertone.cli.options import reading
 from tickertone.cli.output import note
-from tickertone.cli.reading_options import reading
 from tickertone.progress import progress
 from tickertone.settings import Settings
 

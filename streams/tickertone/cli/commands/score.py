@@ -5,8 +5,8 @@ import sys
 import click
 
 from tickertone.cli import options
-from tickertone.cli.faults import Faults
-from tickertone.cli.scoring_options import text_field
+from tickertone.cli.options import text_field
+from tickertone.cli.output import Faults
 from tickertone.progress import progress
 from tickertone.settings import Settings
 

@@ -9,9 +9,9 @@ import click
 
 from tickertone.cli import options
 from tickertone.cli.commands.evaluate import print_summary
-from tickertone.cli.faults import Faults
-from tickertone.cli.output import note, print_json, progress
-from tickertone.cli.scoring_options import label_field, text_field
+from tickertone.cli.options import label_field, text_field
+from tickertone.cli.output import Faults, note, print_json
+from tickertone.progress import progress
 from tickertone.settings import Settings
 
 FEWEST_TO_TEST = 50

@@ -2,13 +2,13 @@
 
 import click
 
-from tickertone.cli import kafka_options, options
+from tickertone.cli import options
 from tickertone.settings import Settings
 
 
 @click.command()
 @options.setting("--db", "db", metavar="URL|PATH", help="Postgres URL or SQLite file.  [required]")
-@kafka_options.kafka
+@options.kafka
 @options.setting(
     "--group", "worker.group", metavar="NAME", help="[default: named for the database]"
 )

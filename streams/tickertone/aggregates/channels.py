@@ -5,9 +5,9 @@ from datetime import datetime
 
 import polars as pl
 
+from tickertone.aggregates.buckets import CLOSE, KEY, SCALE, SUMS, by_exchange
+from tickertone.aggregates.zscores import Z, z_scores
 from tickertone.calendars import trading_days
-from tickertone.pipeline.buckets import CLOSE, KEY, SCALE, SUMS, by_exchange
-from tickertone.pipeline.zscores import Z, z_scores
 
 CHANNEL_SUMS = {
     "news": {name: pl.col(f"news_{name}") for name in SUMS},

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tickertone.pipeline.buckets import CLOSE, DAY, SCALE
+from tickertone.aggregates.buckets import CLOSE, DAY, SCALE
 
 type Floats = NDArray[np.float64]
 type Integers = NDArray[np.int64]

@@ -1,0 +1,1 @@
+"""The pure arithmetic from mentions to bucket sums and z, which the store calls."""

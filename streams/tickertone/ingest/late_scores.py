@@ -1,3 +1,0 @@
-from tickertone.pipeline.scoring import tagged
-
-__all__ = ["tagged"]
