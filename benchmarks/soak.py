@@ -26,15 +26,14 @@ LIMIT_MB = 500
 PROBES = 30
 
 
-def drain(workers, cursor, posts):
-    """Samples of (time, records stored, largest worker's MB, whether the write lock is held)."""
+def drain(workers, posts):
+    """Samples of (time, records stored, largest worker's MB)."""
     samples, read = [], 0
     while read < posts:
         time.sleep(0.2)
-        cursor.execute("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND granted")
         read = sum(worker.metric("tickertone_read_total") for worker in workers)
         memory = max(worker.metric("process_resident_memory_bytes") for worker in workers)
-        samples.append((time.monotonic(), read, memory / 1e6, cursor.fetchone()[0]))
+        samples.append((time.monotonic(), read, memory / 1e6))
     return samples
 
 
@@ -70,7 +69,7 @@ def main(posts, count):
         ]
         for worker in workers:
             worker.ready()
-        times, read, memory, locked = zip(*drain(workers, cursor, posts), strict=True)
+        times, read, memory = zip(*drain(workers, posts), strict=True)
         rate = (read[-1] - read[0]) / (times[-1] - times[0])
         workers[0].until(lambda: not any(consumer_lag(topic, "soak").values()))
         lone = [latency(publisher, cursor, number) for number in range(PROBES)]
@@ -80,7 +79,6 @@ def main(posts, count):
         "posts": posts,
         "workers": count,
         "posts_per_second": round(rate),
-        "write_lock_held": round(statistics.mean(locked), 2),
         "peak_mb_by_fifth": [round(max(memory[a:b])) for a, b in pairwise(fifths)],
         "lone_ms": {"median": round(statistics.median(lone)), "max": round(max(lone))},
     }

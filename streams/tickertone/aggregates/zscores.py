@@ -122,7 +122,8 @@ def _volume_z(rows: pl.DataFrame, series: Integers, baseline_days: int) -> Float
     mean = sums[0] / days.clip(1)
     variance = (sums[1] - sums[0] * mean) / (days - 1).clip(1)
     volume_z = (level / LOG_SCALE - mean) / np.sqrt(variance.clip(MIN_VOLUME_SD**2))
-    return np.where(2 * days >= baseline_days, volume_z, np.nan)
+    result: Floats = np.where(2 * days >= baseline_days, volume_z, np.nan)
+    return result
 
 
 def _window_start(group: Integers, day: Integers, days: int) -> Integers:

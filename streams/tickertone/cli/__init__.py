@@ -32,10 +32,10 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))
         for task, names in BY_TASK.items():
+            listed = {name: self.get_command(ctx, name) for name in names.split()}
             with formatter.section(task):
                 formatter.write_dl(
-                    (name.ljust(width), self.get_command(ctx, name).get_short_help_str(200))
-                    for name in names.split()
+                    [(name.ljust(width), c.get_short_help_str(200)) for name, c in listed.items()]
                 )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
