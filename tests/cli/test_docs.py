@@ -18,7 +18,7 @@ from tickertone.cli import main
 from tickertone.settings import load_settings
 from tickertone.store import open_database
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, *languages):
