@@ -10,7 +10,7 @@ demo: .venv/base ## The whole job on generated data
 	$(BIN)/tickertone demo
 
 test: .venv/dev ## Every test; those that lack a server say what to install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check

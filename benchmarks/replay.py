@@ -51,6 +51,8 @@ def race_stored(title, server, runs, commands):
 
 
 def race_commands(title, runs, commands):
+    """The first is run once beforehand, so that all find their input in the page cache."""
+    timed(next(iter(commands.values())))
     return race(title, runs, {name: partial(timed, each) for name, each in commands.items()})
 
 

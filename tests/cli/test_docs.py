@@ -128,7 +128,7 @@ def test_help_imports_nothing_heavy():
 
 def test_help_lists_every_command_by_task_with_its_whole_summary(cli):
     modules = [path.stem for path in (ROOT / "streams/tickertone/cli/commands").glob("[a-z]*.py")]
-    listed = re.findall(r"(?m)^  ([a-z-]+)  +[A-Z]", text := cli("--help").stdout)
+    listed = re.findall(r"(?m)^  ([a-z][a-z-]+)  +[A-Z]", text := cli("--help").stdout)
 
     assert sorted(listed) == sorted(name.replace("_", "-") for name in modules)
     assert "..." not in text.partition("\n")[2]

@@ -41,8 +41,8 @@ def test_a_report_never_presents_its_selection_as_the_whole(
     archive, address, cli, open_page, monkeypatch
 ):
     monkeypatch.setattr(report, "BUCKETS", 400)
-    cli("report", "--db", archive.url, "--top", 2, "-o", "two.html")
-    file = Path("two.html").resolve().as_uri()
+    cli("report", "--db", archive.url, "--top", 4, "-o", "few.html")
+    file = Path("few.html").resolve().as_uri()
     page, live = open_page(file), open_page(address)
 
     for fragment, part in [

@@ -29,8 +29,10 @@ FIRST_KEY = re.compile(rb'\{\s*"[^"\\]{1,40}"')
 # Followed only by plain values up to the closing brace, so that it is not a quoted post's.
 LANGUAGE = re.compile(rb'"lang": ?"([a-z-]{2,12})"(?:, ?"\w+": ?"?\w*"?)*\}\s*\Z')
 TAIL_BYTES = 64
-# Escapes and entities that decode to a dollar sign, and the word in every kind of delete notice.
-SIGNS = [b"u0024", b"u0026", b"&#", b"&do", b"&\\u", b"&d\\", b"delet"]
+# Escapes that may decode to a dollar sign, and the word in every kind of delete notice.
+SIGNS = [b"u0024", b"u0026", b"delet"]
+DOLLAR, AMPERSAND = b"$&"
+MAY_BE_A_DOLLAR = re.compile(rb"&[#d\\]")
 
 
 class Prefilter:
@@ -82,7 +84,13 @@ class Prefilter:
     def _without_signs(self, lines: list[bytes]) -> list[int]:
         ends = np.fromiter(map(len, lines), np.int64, len(lines)).cumsum()
         hits = [start for _, start, _ in self._signs.find_matches_as_indexes(b"".join(lines))]
-        signed = np.fromiter((36 in line for line in lines), bool, len(lines))  # A dollar sign.
+        signed = np.array(
+            [
+                DOLLAR in line or (AMPERSAND in line and MAY_BE_A_DOLLAR.search(line) is not None)
+                for line in lines
+            ],
+            bool,
+        )
         signed[ends.searchsorted(hits, side="right")] = True
         return list(np.flatnonzero(~signed).tolist())
 
@@ -111,5 +119,6 @@ def _ticker_field_stems() -> list[str]:
 
 @cache
 def _searcher(stems: tuple[bytes, ...]) -> BytesAhoCorasick:
-    cased = [each for stem in stems for each in (stem, stem.title(), stem.upper())]
+    """The search is fastest for a few patterns of four bytes or more."""
+    cased = [each for stem in stems for each in (stem[1:], stem.upper())]
     return BytesAhoCorasick([*SIGNS, *cased], MatchKind.LeftmostFirst)  # This kind uses SIMD.

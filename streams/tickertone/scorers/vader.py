@@ -8,6 +8,7 @@ from collections import defaultdict
 from heapq import heappop, heappush
 from importlib.metadata import version
 from types import SimpleNamespace
+from warnings import catch_warnings
 
 import polars as pl
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, SentimentIntensityAnalyzer, SentiText
@@ -25,7 +26,8 @@ class Vader(Scorer):
 
     def __init__(self) -> None:
         self.version = f"1-{version('vaderSentiment')}"
-        self.rules = SentimentIntensityAnalyzer()
+        with catch_warnings(action="ignore", category=DeprecationWarning):  # Its codecs.open.
+            self.rules = SentimentIntensityAnalyzer()
         self.known = self.rules.lexicon.keys() - BOOSTER_DICT.keys()
         emoji = {each: f" {name}" for each, name in self.rules.emojis.items() if len(each) == 1}
         self.spelling = emoji | dict.fromkeys("’‘ʼ", "'")

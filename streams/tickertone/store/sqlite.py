@@ -52,17 +52,17 @@ def address(tx: Transaction) -> str:
 
 def truncate_log(connection: Connection) -> None:
     """A reader that holds an older snapshot is waited for only briefly; a later call finishes."""
-    connection.exec_driver_sql("PRAGMA busy_timeout = 1000")
-    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    connection.exec_driver_sql("PRAGMA busy_timeout = 1000").all()
+    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}").all()
 
 
 def begin(connection: Connection, lock: Lock | None) -> Transaction:
     run, write = connection.exec_driver_sql, lock is not None
     if write and not connection.info.get("prepared"):
-        WHILE_BUSY(run, "PRAGMA journal_mode = WAL")  # This one does not wait by itself.
+        WHILE_BUSY(run, "PRAGMA journal_mode = WAL").all()  # This one does not wait by itself.
         run("PRAGMA cache_size = -65536")
-        run("PRAGMA secure_delete = ON")
+        run("PRAGMA secure_delete = ON").all()  # A result left unread would block the commit.
         connection.info["prepared"] = True
     run(f"PRAGMA query_only = {not write}")
     run("BEGIN IMMEDIATE" if write else "BEGIN")

@@ -64,6 +64,8 @@ class Reader:
                 # Even while in doubt: a member that has left the group rejoins only by fetching.
                 fetch = await self._gather(consumer)
             except NoOffsetForPartitionError, OffsetOutOfRangeError:
+                # aiokafka would count this fetch as running for ever, and never see a stall.
+                consumer._subscription._fetch_count = 0
                 self.seek_again()
             else:
                 if self._in_step(consumer):
