@@ -1,5 +1,7 @@
 """`tickertone worker`: Kafka to the database."""
 
+import os
+
 import click
 
 from tickertone.cli import options
@@ -34,6 +36,8 @@ def worker(settings: Settings, until_caught_up: bool) -> None:
     """
     if not settings.db:
         raise click.UsageError("A worker must be given a database: pass --db or set TICKERTONE_DB.")
+    # A worker's stages have a thread each. Polars' own threads would add CPU time and no speed.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
     from tickertone.alerts import alert_jobs
     from tickertone.worker import run_worker
 
