@@ -36,7 +36,7 @@ def worker(settings: Settings, until_caught_up: bool) -> None:
     """
     if not settings.db:
         raise click.UsageError("A worker must be given a database: pass --db or set TICKERTONE_DB.")
-    # A worker's stages have a thread each. Polars' own threads would add CPU time and no speed.
+    # A worker's stages have a thread each. Polars' own threads would only add CPU time.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
     from tickertone.alerts import alert_jobs
     from tickertone.worker import run_worker
