@@ -168,3 +168,27 @@ def test_a_scorer_that_a_run_left_out_shows_as_behind(db_url, make_pipeline, cli
     assert "twin is behind by 2 mentions" in cli("status", "--db", db_url).stdout
     cli("rescore", "--db", db_url)
     assert behind() == {"bing": 0, "twin": 0}
+
+
+def test_rescore_waits_for_a_writer_that_began_before_the_scorer_was_added(
+    postgres_url, make_pipeline, monkeypatch
+):
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    from tests.support.posts import post
+    from tickertone.ingest.rescore import rescore
+    from tickertone.store import writer
+
+    first, note_activity, rescoring = make_pipeline(postgres_url), writer.note_activity, []
+
+    def overtaken(*arguments):
+        second = make_pipeline(postgres_url, scorers=("vader",))
+        rescoring.append(pool.submit(rescore, second.ingest, lambda count: None))
+        wait(rescoring, timeout=1)
+        note_activity(*arguments)
+
+    monkeypatch.setattr(writer, "note_activity", overtaken)
+    with ThreadPoolExecutor(1) as pool:
+        first.write(post(1, "$A good"))
+
+    assert rescoring[0].result() == 1

@@ -59,12 +59,13 @@ class Ingest(AbstractContextManager["Ingest"]):
         self, settings: Settings, new_versions: bool = False, recorded: Rules | None = None
     ) -> None:
         self.db = open_database(settings.db, write=True)
-        self._agreed = recorded or self._record_rules(settings, new_versions), Catalog()
+        self._agreed = (recorded, Catalog()) if recorded else self._record(settings, new_versions)
         self._reloading = threading.Lock()
         self._failure_balance = 0
         self.reload()
 
-    def _record_rules(self, settings: Settings, new_versions: bool) -> Rules:
+    def _record(self, settings: Settings, new_versions: bool) -> tuple[Rules, Catalog]:
+        """Load the rules and record them. Also returns the catalog that they were loaded from."""
         db = self.db
         with db.read() as tx:
             catalog = read_catalog(tx)
@@ -77,7 +78,7 @@ class Ingest(AbstractContextManager["Ingest"]):
             record_scorers(tx, [(s.name, s.version, at) for at, s in scorers.items()], db.name)
         rules = Rules(settings, load_watchlist(settings, db), list(scorers.values()))
         record_companies(db, rules.watchlist.companies)
-        return rules
+        return rules, catalog
 
     @property
     def rules(self) -> Rules:
@@ -95,7 +96,8 @@ class Ingest(AbstractContextManager["Ingest"]):
             rules, before = self._agreed
             scorers = [scorer for scorer in rules.scorers if scorer.name in catalog.scorers]
             if before.scorers and not rules.settings.scorers:
-                added = {k: v for k, v in catalog.scorers.items() if k not in before.scorers}
+                known = {*before.scorers, *(scorer.name for scorer in scorers)}
+                added = {k: v for k, v in catalog.scorers.items() if k not in known}
                 new = remembered_scorers(rules.settings, catalog._replace(scorers=added))
                 scorers += new.values()
             if not scorers:

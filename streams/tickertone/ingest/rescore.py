@@ -76,6 +76,9 @@ def rescore(ingest: Ingest, advance: Callable[[int], None]) -> int:
 
     Returns how many rows that added. Stopped halfway, it goes on from there when it is run again.
     """
+    # A writer that took its shard before a scorer was added still commits without that scorer.
+    with ingest.db.write_all():
+        pass
     added = 0
     while True:
         try:
